@@ -1,0 +1,142 @@
+package options
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/gdriver/gdriver/internal/opt"
+)
+
+// Args is a list of arguments. Wherever a method takes an option, a group stands
+// for all its options. The zero value is an empty list.
+type Args struct {
+	all []*Arg
+	// options leaves the inputs out, so that a query does not slow down with their number.
+	options []*Arg
+	// present has a bit for each option and group in the list: most queries miss.
+	present [opt.Count/64 + 1]uint64
+}
+
+// Append adds arguments at the end.
+func (l *Args) Append(args ...*Arg) {
+	for _, a := range args {
+		l.all = append(l.all, a)
+		if a.ID == opt.INPUT {
+			continue
+		}
+		l.options = append(l.options, a)
+		for id := a.ID; id != opt.Invalid; id = table[id].group {
+			l.present[id/64] |= 1 << (id % 64)
+		}
+	}
+}
+
+// Erase removes every use of the option.
+func (l *Args) Erase(id opt.ID) {
+	if !l.mayHave(id) {
+		return
+	}
+	kept := slices.DeleteFunc(slices.Clone(l.all), func(a *Arg) bool { return a.Is(id) })
+	*l = Args{}
+	l.Append(kept...)
+}
+
+// All returns the arguments, inputs included. The caller must not change the slice.
+func (l *Args) All() []*Arg { return l.all }
+
+// Options is All without the inputs.
+func (l *Args) Options() []*Arg { return l.options }
+
+func (l *Args) mayHave(ids ...opt.ID) bool {
+	for _, id := range ids {
+		if l.present[id/64]&(1<<(id%64)) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Each yields the uses of the options in order, and claims none.
+func (l *Args) Each(ids ...opt.ID) iter.Seq[*Arg] {
+	return func(yield func(*Arg) bool) {
+		if !l.mayHave(ids...) {
+			return
+		}
+		for _, a := range l.options {
+			if a.Is(ids...) && !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// Take returns the uses of the options in order, and claims them.
+func (l *Args) Take(ids ...opt.ID) []*Arg {
+	var found []*Arg
+	for a := range l.Each(ids...) {
+		a.Claim()
+		found = append(found, a)
+	}
+	return found
+}
+
+// Last returns the last use of any of the options, or nil, and claims every use.
+func (l *Args) Last(ids ...opt.ID) *Arg {
+	if !l.mayHave(ids...) {
+		return nil
+	}
+	var last *Arg
+	for _, a := range l.options {
+		if a.Is(ids...) {
+			a.Claim()
+			last = a
+		}
+	}
+	return last
+}
+
+// Peek is Last without claiming.
+func (l *Args) Peek(ids ...opt.ID) *Arg {
+	if l.mayHave(ids...) {
+		for _, a := range slices.Backward(l.options) {
+			if a.Is(ids...) {
+				return a
+			}
+		}
+	}
+	return nil
+}
+
+// Has reports whether any of the options is used, and claims every use.
+func (l *Args) Has(ids ...opt.ID) bool { return l.Last(ids...) != nil }
+
+// Claim claims every use of the options.
+func (l *Args) Claim(ids ...opt.ID) { l.Last(ids...) }
+
+// Enabled reports whether on comes after off, or otherwise if neither is used.
+func (l *Args) Enabled(on, off opt.ID, otherwise bool) bool {
+	if a := l.Last(on, off); a != nil {
+		return a.Is(on)
+	}
+	return otherwise
+}
+
+// Winner returns the last use of on, if no use of off follows it. It claims both.
+func (l *Args) Winner(on, off opt.ID) *Arg {
+	if a := l.Last(on, off); a.Is(on) {
+		return a
+	}
+	return nil
+}
+
+// Value returns the value of the option's last use, or "".
+func (l *Args) Value(id opt.ID) string { return l.Last(id).Value() }
+
+// Values returns the values of every use of the option, and claims them.
+func (l *Args) Values(id opt.ID) []string {
+	var values []string
+	for _, a := range l.Take(id) {
+		values = append(values, a.Values...)
+	}
+	return values
+}

@@ -1,0 +1,128 @@
+package options
+
+import (
+	"sort"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/opt"
+)
+
+// Word is one word of a command line, and the file that held it, if any.
+type Word struct {
+	Text, Origin string
+}
+
+// Words makes words of a command line that was given directly.
+func Words(texts []string) []Word {
+	words := make([]Word, len(texts))
+	for i, text := range texts {
+		words[i].Text = text
+	}
+	return words
+}
+
+// MissingValue is an option at the end of the line that lacks values.
+type MissingValue struct {
+	Option string
+	Count  int
+}
+
+// Parse reads a command line without its program name. Words that are no option of
+// the driver's come back as unknown arguments.
+func Parse(words []Word) (*Args, *MissingValue) {
+	args := &Args{all: make([]*Arg, 0, len(words))}
+	for len(words) > 0 {
+		if words[0].Text == "" {
+			words = words[1:]
+			continue
+		}
+		a, used := parseOne(words)
+		if used > len(words) {
+			return args, &MissingValue{Option: words[0].Text, Count: used - 1}
+		}
+		args.Append(a)
+		words = words[used:]
+	}
+	return args, nil
+}
+
+// ParseWord reads an option that stands in the value of another, such as -Xarch_device.
+// It returns nil if the option needs further words.
+func ParseWord(text string) *Arg {
+	a, _ := parseOne([]Word{{Text: text}})
+	return a
+}
+
+// parseOne returns the first argument and how many words it takes. If that is more
+// than there are, the argument is nil.
+func parseOne(words []Word) (*Arg, int) {
+	text := words[0].Text
+	a := &Arg{ID: opt.INPUT, Spelling: text, Origin: words[0].Origin, typed: true}
+	if len(text) > 1 && text[0] == '-' {
+		a.ID = opt.UNKNOWN
+		row := sort.Search(len(spellings), func(i int) bool { return spellings[i].text > text }) - 1
+		for ; row >= 0; row = int(spellings[row].next) {
+			s := &spellings[row]
+			joined, ok := strings.CutPrefix(text, s.text)
+			if !ok || table[s.id].flags&driverOption == 0 {
+				continue
+			}
+			values, following, ok := table[s.id].accept(joined, len(words)-1)
+			if !ok {
+				continue
+			}
+			if following >= len(words) {
+				return nil, 1 + following
+			}
+			for _, word := range words[1 : 1+following] {
+				values = append(values, word.Text)
+			}
+			a.ID, a.Spelling, a.Values = s.id, s.text, values
+			return unalias(a), 1 + following
+		}
+	}
+	a.Values = []string{text}
+	return a, 1
+}
+
+// accept returns the values in the text joined to the option, and how many of the
+// remaining words are values too.
+func (o *option) accept(joined string, remaining int) (values []string, following int, ok bool) {
+	switch o.kind {
+	case kindJoined:
+		return []string{joined}, 0, true
+	case kindCommaJoined:
+		return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' }), 0, true
+	case kindJoinedAndSeparate:
+		return []string{joined}, 1, true
+	case kindJoinedOrSeparate:
+		if joined != "" {
+			return []string{joined}, 0, true
+		}
+		following = 1
+	case kindSeparate:
+		following = 1
+	case kindMultiArg:
+		following = int(o.valueCount)
+	case kindRemainingArgs, kindRemainingArgsJoined:
+		following = remaining
+	}
+	return nil, following, joined == ""
+}
+
+func unalias(written *Arg) *Arg {
+	o := &table[written.ID]
+	if o.alias == opt.Invalid {
+		return written
+	}
+	a := *written
+	a.alias = written
+	for table[a.ID].alias != opt.Invalid {
+		a.ID = table[a.ID].alias
+	}
+	a.Spelling = table[a.ID].spelling
+	if o.kind == kindFlag && (o.aliasArgs != "" || table[a.ID].kind == kindJoined) {
+		a.Values = strings.Split(strings.TrimSuffix(o.aliasArgs, "\x00"), "\x00")
+	}
+	return &a
+}
