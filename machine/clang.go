@@ -1,0 +1,118 @@
+package machine
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Clang is what one build of clang was configured with, and where it is.
+type Clang struct {
+	// Path is the binary with links resolved; FoundAt is the path it was found by.
+	Path, FoundAt string
+
+	Banner      string // the first line of --version
+	BuildConfig string // the "Build config:" line of --version, if any
+	Version     string
+	Triple      string
+	// ResourceDir is relative to the folder above the binary's, unless it is absolute.
+	ResourceDir                    string
+	SysRoot                        string
+	SystemConfigDir, UserConfigDir string
+
+	// The defaults of -fuse-ld=, -stdlib=, -rtlib=, -unwindlib= and -fopenmp=.
+	Linker, CXXStdlib, RTLib, UnwindLib, OpenMPRuntime string
+	LinkerVersion                                      string
+
+	BuildID          bool
+	PIE              bool
+	Assertions       bool
+	RelaxRelocations bool
+	IEEELongDouble   bool // on ppc64le
+}
+
+// Major returns the release number, or 0.
+func (c *Clang) Major() int {
+	major, _, _ := strings.Cut(c.Version, ".")
+	number, _ := strconv.Atoi(major)
+	return number
+}
+
+// setting ties a key of the stored form to a field.
+type setting struct {
+	key  string
+	text *string
+	flag *bool
+}
+
+func (c *Clang) settings() []setting {
+	return []setting{
+		{key: "path", text: &c.Path},
+		{key: "found-at", text: &c.FoundAt},
+		{key: "banner", text: &c.Banner},
+		{key: "build-config", text: &c.BuildConfig},
+		{key: "version", text: &c.Version},
+		{key: "triple", text: &c.Triple},
+		{key: "resource-dir", text: &c.ResourceDir},
+		{key: "sysroot", text: &c.SysRoot},
+		{key: "system-config-dir", text: &c.SystemConfigDir},
+		{key: "user-config-dir", text: &c.UserConfigDir},
+		{key: "linker", text: &c.Linker},
+		{key: "linker-version", text: &c.LinkerVersion},
+		{key: "stdlib", text: &c.CXXStdlib},
+		{key: "rtlib", text: &c.RTLib},
+		{key: "unwindlib", text: &c.UnwindLib},
+		{key: "openmp-runtime", text: &c.OpenMPRuntime},
+		{key: "build-id", flag: &c.BuildID},
+		{key: "pie", flag: &c.PIE},
+		{key: "assertions", flag: &c.Assertions},
+		{key: "relax-relocations", flag: &c.RelaxRelocations},
+		{key: "ieee-long-double", flag: &c.IEEELongDouble},
+	}
+}
+
+// format writes the settings as lines of "key = value".
+func (c *Clang) format() string {
+	var text strings.Builder
+	for _, s := range c.settings() {
+		if s.flag != nil {
+			fmt.Fprintf(&text, "%s = %t\n", s.key, *s.flag)
+		} else if *s.text != "" {
+			fmt.Fprintf(&text, "%s = %s\n", s.key, *s.text)
+		}
+	}
+	return text.String()
+}
+
+// set reads one line of what format wrote.
+func (c *Clang) set(line string) error {
+	key, value, ok := strings.Cut(line, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	for _, s := range c.settings() {
+		switch {
+		case !ok || s.key != key:
+		case s.text != nil:
+			*s.text = value
+			return nil
+		case value == "true" || value == "false":
+			*s.flag = value == "true"
+			return nil
+		default:
+			return fmt.Errorf("%s must be true or false, not %q", key, value)
+		}
+	}
+	return fmt.Errorf("unknown clang setting %q", line)
+}
+
+// check names a setting without which nothing can be planned.
+func (c *Clang) check() error {
+	for _, s := range c.settings() {
+		switch s.key {
+		case "path", "banner", "version", "triple", "resource-dir", "stdlib", "rtlib", "openmp-runtime":
+			if *s.text == "" {
+				return fmt.Errorf("the clang setting %q is missing", s.key)
+			}
+		}
+	}
+	return nil
+}

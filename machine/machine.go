@@ -1,0 +1,96 @@
+// Package machine owns the planner's view of the world: files, environment, helper
+// programs and the settings that clang was built with. A Machine is the live one or
+// a snapshot. The package must not import the planner.
+package machine
+
+import (
+	"io"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/rawpath"
+)
+
+// Machine answers the planner's questions. Paths may be relative to WorkDir and may
+// hold "..". Implementations are safe for concurrent use.
+type Machine interface {
+	// Stat follows links.
+	Stat(path string) (Info, error)
+	// ReadDir returns the names in a folder, sorted.
+	ReadDir(path string) ([]string, error)
+	// ReadFile refuses a file larger than MaxFileSize.
+	ReadFile(path string) ([]byte, error)
+	// Open is for objects and archives, of which only parts are read.
+	Open(path string) (File, error)
+	RealPath(path string) (string, error)
+	LookupEnv(name string) (string, bool)
+	WorkDir() string
+	// Run starts a helper, such as the GPU detector, and returns its standard output.
+	Run(argv []string) ([]byte, error)
+	Terminal() Terminal
+	Clang() *Clang
+	// AssumesInputs reports whether input files are taken to exist, as on a snapshot.
+	AssumesInputs() bool
+}
+
+// MaxFileSize bounds the response, configuration and version files that are read whole.
+const MaxFileSize = 256 << 20
+
+// Info describes a file.
+type Info struct {
+	IsDir, IsRegular, IsExecutable bool
+	Size                           int64
+	ModTime                        int64 // seconds since 1970
+}
+
+// File is an open file.
+type File interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Terminal describes standard error. It is zero when that is no terminal.
+type Terminal struct {
+	Columns int
+	Colors  bool
+}
+
+// Exists reports whether there is a file or folder at path.
+func Exists(m Machine, path string) bool {
+	_, err := m.Stat(path)
+	return err == nil
+}
+
+// IsDir reports whether path is a folder.
+func IsDir(m Machine, path string) bool {
+	info, err := m.Stat(path)
+	return err == nil && info.IsDir
+}
+
+// CanExecute reports whether path is a program.
+func CanExecute(m Machine, path string) bool {
+	info, err := m.Stat(path)
+	return err == nil && info.IsRegular && info.IsExecutable
+}
+
+// Getenv returns a variable's value, or "".
+func Getenv(m Machine, name string) string {
+	value, _ := m.LookupEnv(name)
+	return value
+}
+
+// FindProgram looks for a program in dirs, or on PATH if there are none. A name
+// with a slash is returned as it is.
+func FindProgram(m Machine, name string, dirs ...string) (string, bool) {
+	if strings.Contains(name, "/") {
+		return name, true
+	}
+	if len(dirs) == 0 {
+		dirs = strings.Split(Getenv(m, "PATH"), ":")
+	}
+	for _, dir := range dirs {
+		if path := rawpath.Join(dir, name); dir != "" && CanExecute(m, path) {
+			return path, true
+		}
+	}
+	return "", false
+}

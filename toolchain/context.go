@@ -1,0 +1,96 @@
+package toolchain
+
+import (
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
+	"github.com/gdriver/gdriver/options"
+)
+
+// Mode is the personality that the program's name or --driver-mode= gives the driver.
+type Mode uint8
+
+// The modes.
+const (
+	ModeGCC Mode = iota
+	ModeGXX
+	ModeCPP
+)
+
+// LTO is a kind of link-time optimisation.
+type LTO uint8
+
+// The kinds.
+const (
+	NoLTO LTO = iota
+	FullLTO
+	ThinLTO
+)
+
+// String returns the value of -flto=.
+func (l LTO) String() string { return [...]string{"none", "full", "thin"}[l] }
+
+// Context is what the driver has settled before any job is built, and the plan so far.
+type Context struct {
+	*diag.Log
+	Machine machine.Machine
+	Clang   *machine.Clang
+
+	// InputArgs are the arguments as given, DriverArgs after the driver's rewriting.
+	InputArgs, DriverArgs *options.Args
+
+	Mode Mode
+	// Executable is clang, Dir its folder or that of -ccc-install-dir.
+	Executable, Dir, ResourceDir string
+	SysRoot, DyldPrefix          string
+	// TargetTriple is spelled as the user did: prefixed tools are named after it.
+	TargetTriple string
+	PrefixDirs   []string // -B and COMPILER_PATH
+
+	SaveTemps       bool
+	LTO, OffloadLTO LTO
+	DeviceOnly      bool
+	Colors          bool
+
+	Host    ToolChain
+	Devices []ToolChain
+	Offload actions.OffloadKind
+
+	Plan jobs.Plan
+	// Database is what -MJ writes.
+	Database []jobs.Word
+
+	temps      int
+	translated map[translation]*options.Args
+}
+
+// Exists reports whether the machine has a file or folder.
+func (c *Context) Exists(path string) bool { return machine.Exists(c.Machine, path) }
+
+// Getenv returns a variable's value, or "".
+func (c *Context) Getenv(name string) string { return machine.Getenv(c.Machine, name) }
+
+// Temp returns a new temporary file; ext includes the dot.
+func (c *Context) Temp(stem, ext string) jobs.File {
+	c.temps++
+	return jobs.File{Name: stem, Ext: ext, Temp: c.temps}
+}
+
+// Argument is the reason for a word that a user's argument caused.
+func Argument(a *options.Arg) jobs.Reason { return jobs.Reason{Cause: jobs.Argument, Arg: a} }
+
+// Rule is the reason for a default. Like the details below, it follows "because".
+func Rule(detail string) jobs.Reason { return jobs.Reason{Cause: jobs.Default, Detail: detail} }
+
+// Probed is the reason for a word that depends on the machine's files.
+func Probed(detail string) jobs.Reason { return jobs.Reason{Cause: jobs.Probed, Detail: detail} }
+
+// Setting is the reason for a word that depends on how clang was built.
+func Setting(detail string) jobs.Reason { return jobs.Reason{Cause: jobs.Setting, Detail: detail} }
+
+// Variable is the reason for a word that comes from the environment.
+func Variable(name string) jobs.Reason { return jobs.Reason{Cause: jobs.Variable, Detail: name} }
+
+// Pipeline is the reason for a word that follows from the action graph.
+func Pipeline(detail string) jobs.Reason { return jobs.Reason{Cause: jobs.Pipeline, Detail: detail} }

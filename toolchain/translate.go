@@ -1,0 +1,118 @@
+package toolchain
+
+import (
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+)
+
+type translation struct {
+	toolChain ToolChain
+	arch      string
+	device    actions.OffloadKind
+}
+
+// ArgsFor returns the arguments as one toolchain sees them for one architecture.
+// The result is kept, so each mistake is reported once for each such pair.
+func (c *Context) ArgsFor(tc ToolChain, arch string, device actions.OffloadKind) *options.Args {
+	key := translation{tc, arch, device}
+	if args, ok := c.translated[key]; ok {
+		return args
+	}
+	args := c.DriverArgs
+	if device == actions.OffloadOpenMP {
+		args = c.applyXopenmpTarget(args, tc.Common().Triple)
+	}
+	if args.Peek(opt.XarchDevice, opt.XarchHost, opt.Xarch) != nil {
+		args = c.applyXarch(args, tc.Common().Triple, arch, device != actions.NoOffload)
+	}
+	args = tc.TranslateArgs(args, arch, device)
+	if c.translated == nil {
+		c.translated = map[translation]*options.Args{}
+	}
+	c.translated[key] = args
+	return args
+}
+
+// applyXopenmpTarget also drops the host's -m options for a device of another triple.
+func (c *Context) applyXopenmpTarget(args *options.Args, triple Triple) *options.Args {
+	host := c.Host.Common().Triple
+	likeHost := sameTarget(triple, host)
+	out, changed := &options.Args{}, false
+	for _, a := range args.All() {
+		switch {
+		case a.Is(opt.LowerMGroup) && !likeHost && !a.Is(opt.McodeObjectVersionEQ):
+			changed = true
+		case !a.Is(opt.XopenmpTarget, opt.XopenmpTargetEQ):
+			out.Append(a)
+		case a.Is(opt.XopenmpTargetEQ) && OpenMPTriple(a.Value()).String() != triple.String():
+		default:
+			if inner := c.unwrapXopenmpTarget(args, a); inner != nil {
+				out.Append(inner)
+				changed = true
+			}
+		}
+	}
+	if !changed {
+		return args
+	}
+	return out
+}
+
+// sameTarget ignores spelling, and vendors that LLVM does not know.
+func sameTarget(a, b Triple) bool {
+	return a.Arch == b.Arch && a.knownVendor() == b.knownVendor() && a.OS == b.OS && a.Env == b.Env
+}
+
+func (c *Context) unwrapXopenmpTarget(args *options.Args, a *options.Arg) *options.Arg {
+	inner := options.ParseWord(a.Values[len(a.Values)-1])
+	switch {
+	case inner == nil:
+		if !a.Claimed() {
+			c.Report(msg.XopenmpNeedsValue, a.String())
+		}
+	case a.Is(opt.XopenmpTarget) && len(args.Values(opt.OffloadTargetsEQ)) != 1:
+		c.Report(msg.XopenmpNeedsTriple)
+		inner = nil
+	default:
+		inner.DeriveFrom(a)
+	}
+	return inner
+}
+
+func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onDevice bool) *options.Args {
+	out := &options.Args{}
+	for _, a := range args.All() {
+		switch {
+		case !a.Is(opt.XarchDevice, opt.XarchHost, opt.Xarch):
+			out.Append(a)
+		case a.Is(opt.XarchDevice) && onDevice, a.Is(opt.XarchHost) && !onDevice,
+			a.Is(opt.Xarch) && (a.Value() == triple.ArchName || arch != "" && a.Value() == arch):
+			a.Claim()
+			out.Append(c.unwrapXarch(a)...)
+		}
+	}
+	return out
+}
+
+func (c *Context) unwrapXarch(a *options.Arg) []*options.Arg {
+	inner := options.ParseWord(a.Values[len(a.Values)-1])
+	if inner == nil {
+		c.Report(msg.XarchNeedsValue, a.String())
+		return []*options.Arg{a}
+	}
+	if inner.Has(options.NoXarch) {
+		c.Report(msg.XarchDriverOption, a.String())
+		return []*options.Arg{a}
+	}
+	inner.DeriveFrom(a)
+	// The graph is built by now, so a linker input can only travel as an option.
+	var list []*options.Arg
+	if inner.Has(options.LinkerInput) {
+		for _, value := range inner.Values {
+			list = append(list, options.New(inner, opt.ZlinkerInput, value))
+		}
+	}
+	return append(list, inner)
+}
