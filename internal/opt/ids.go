@@ -947,8 +947,8 @@ const (
 	FnoBorlandExtensions                               // -fno-borland-extensions
 	FnoBoundsCheck                                     // -fno-bounds-check
 	FnoBranchCountReg                                  // -fno-branch-count-reg
-	FnoBuiltin                                         // -fno-builtin-
-	FnoBuiltin2                                        // -fno-builtin
+	FnoBuiltinDash                                     // -fno-builtin-
+	FnoBuiltin                                         // -fno-builtin
 	NoCxxStaticDestructors                             // -fno-c++-static-destructors
 	FnoCallerSaves                                     // -fno-caller-saves
 	FnoCaretDiagnostics                                // -fno-caret-diagnostics
@@ -1962,7 +1962,7 @@ const (
 	HlslAllResourcesBound                              // /hlsl-all-resources-bound
 	HlslEntrypoint                                     // -hlsl-entry
 	H                                                  // -H
-	I                                                  // -I-
+	IDash                                              // -I-
 	IapinotesModules                                   // -iapinotes-modules
 	Ibuiltininc                                        // -ibuiltininc
 	Idirafter                                          // -idirafter
@@ -2008,7 +2008,7 @@ const (
 	Iwithprefixbefore                                  // -iwithprefixbefore
 	Iwithprefix                                        // -iwithprefix
 	Iwithsysroot                                       // -iwithsysroot
-	I2                                                 // -I
+	I                                                  // -I
 	KeepPrivateExterns                                 // -keep_private_externs
 	K                                                  // -K
 	LanguageEQ                                         // --language=

@@ -81,7 +81,8 @@ func needed(all []*option) []*option {
 }
 
 // name turns offload_arch_EQ into OffloadArchEQ. Where two options then clash, the
-// one that starts with "_" gets the prefix Long, or the lower-case one Lower.
+// one that starts with "_" gets the prefix Long, the one that ends with it the suffix
+// Dash, or the lower-case one the prefix Lower.
 func name(options []*option) {
 	count := map[string]int{}
 	for _, o := range options {
@@ -100,11 +101,13 @@ func name(options []*option) {
 			continue
 		case count[o.goName] > 1 && first == '_':
 			o.goName = "Long" + o.goName
+		case count[o.goName] > 1 && strings.HasSuffix(o.id, "_"):
+			o.goName += "Dash"
 		case first >= 'a' && slices.ContainsFunc(options, func(p *option) bool { return p.id == strings.ToUpper(o.id[:1])+o.id[1:] }):
 			o.goName = "Lower" + o.goName
 		}
-		for taken[o.goName] {
-			o.goName += "2"
+		if taken[o.goName] {
+			log.Fatalf("two options would be named %s", o.goName)
 		}
 		taken[o.goName] = true
 	}
