@@ -49,6 +49,7 @@ const (
 	DynSym         SectionType = 11
 	InitArray      SectionType = 14
 	LLVMOffloading SectionType = 0x6fff4c0b
+	Versions       SectionType = 0x6fffffff
 )
 
 // Flags is a section's sh_flags.

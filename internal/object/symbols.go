@@ -46,8 +46,16 @@ func elfSymbols(data span.Span) ([]Symbol, error) {
 	if err != nil {
 		return nil, err
 	}
+	versions, err := versionTable(f)
+	if err != nil {
+		return nil, err
+	}
 	symbols := make([]Symbol, 0, len(all))
-	for _, s := range all {
+	for i, s := range all {
+		// A library keeps superseded versions for old programs. A new link cannot use them.
+		if 2*i+2 <= len(versions) && f.Order.Uint16(versions[2*i:])&0x8000 != 0 {
+			continue
+		}
 		if s.Name == "__gnu_lto_slim" {
 			return gccLTOSymbols(f)
 		}
@@ -58,6 +66,15 @@ func elfSymbols(data span.Span) ([]Symbol, error) {
 		}
 	}
 	return symbols, nil
+}
+
+func versionTable(f *elfread.File) ([]byte, error) {
+	for i := range f.Sections {
+		if f.Sections[i].Type == elfread.Versions {
+			return f.Data(&f.Sections[i]).ReadAll()
+		}
+	}
+	return nil, nil
 }
 
 // gccLTOSymbols reads the table that stands in for the ELF one after gcc -flto.

@@ -1,0 +1,100 @@
+package linkwrapper
+
+import (
+	"context"
+	"crypto/md5"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/linkinput"
+	"github.com/gdriver/gdriver/internal/object"
+	"github.com/gdriver/gdriver/internal/offloadbin"
+	"github.com/gdriver/gdriver/internal/span"
+	"github.com/gdriver/gdriver/jobs"
+)
+
+func (w *wrapper) linkHost(ctx context.Context, objects []string) error {
+	at := w.link.InsertAt
+	argv := slices.Concat([]string{w.linkerPath}, w.hostArgs[:at], objects, w.hostArgs[at:])
+	// Only the bounds of the table of kernels are referred to, never its entries.
+	hasEntries := func(o *linkinput.Object) bool { return object.HasEntries(o.Data) }
+	if w.link.DropsStartStop && (len(objects) > 0 || slices.ContainsFunc(w.link.Objects, hasEntries)) {
+		argv = append(argv, "-z", "nostart-stop-gc")
+	}
+	// A failed job's outputs are removed, which must never hit an input.
+	var outputs []string
+	if !w.link.Reads(w.link.Output) {
+		outputs = []string{w.link.Output}
+	}
+	list := []jobs.Job{newJob(jobs.Linker, jobs.AtFile, argv, objects, outputs)}
+	if err := w.execute(ctx, Step{Stage: HostLink}, w.Stdio, w.Stderr, list...); err != nil || len(objects) == 0 {
+		return err
+	}
+	if err := w.cleanDependencyFile(objects); err != nil || !w.link.Relocatable {
+		return err
+	}
+	err := w.seal(ctx)
+	if err != nil && len(outputs) > 0 && !w.dryRun {
+		_ = os.Remove(w.link.Output)
+	}
+	return err
+}
+
+// seal makes a relocatable output safe to link again: it drops the device code that is
+// now linked, and gives its table of kernels a name of its own.
+func (w *wrapper) seal(ctx context.Context) error {
+	output := w.link.Output
+	data, err := w.open(output)
+	if errors.Is(err, span.ErrNotRegular) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	hash := md5.New()
+	if _, err := data.WriteTo(hash); err != nil {
+		return err
+	}
+	objcopy, found := w.llvmTool("llvm-objcopy")
+	if !found {
+		if objcopy, found = w.find("objcopy"); !found {
+			return errors.New("a relocatable link needs llvm-objcopy or objcopy")
+		}
+	}
+	rename := func(prefix string) string {
+		return fmt.Sprintf("%s=%[1]s_%x", prefix+object.EntriesSection, binary.LittleEndian.Uint64(hash.Sum(nil)))
+	}
+	argv := []string{
+		objcopy, output, "--remove-section", offloadbin.Section, "--rename-section", rename(""),
+		"--redefine-sym", rename("__start_"), "--redefine-sym", rename("__stop_"),
+	}
+	return w.execute(ctx, Step{Stage: HostLink}, w.Stdio, w.Stderr, newJob(jobs.Objcopy, jobs.AtFile, argv, []string{output}, nil))
+}
+
+// cleanDependencyFile takes the registration objects out of the linker's dependency
+// file. They are about to be removed, so the output would never be up to date.
+func (w *wrapper) cleanDependencyFile(objects []string) error {
+	if w.link.DependencyFile == "" || w.files.dir == "" {
+		return nil
+	}
+	file, err := span.Open(w.link.DependencyFile)
+	if err != nil {
+		return nil //nolint:nilerr // the linker wrote none, or not to a file
+	}
+	defer file.Release()
+	data, err := file.Span().ReadAll()
+	if err != nil {
+		return err
+	}
+	text := string(data)
+	for _, path := range objects {
+		// lld escapes a path for make; GNU ld does not.
+		for _, name := range [...]string{path, strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace(path)} {
+			text = strings.NewReplacer(" \\\n  "+name, "", " \\\n "+name, "", "\n"+name+":\n", "").Replace(text)
+		}
+	}
+	return span.Replace(w.link.DependencyFile, span.String(text))
+}

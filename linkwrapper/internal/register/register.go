@@ -1,0 +1,146 @@
+// Package register makes the object that hands a program's device images to the
+// offloading runtime at start-up. Its code never depends on the images, so it is
+// compiled ahead of time from the IR in source/, and only the data is added here.
+package register
+
+//go:generate go run ./gen
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/elfread"
+	"github.com/gdriver/gdriver/internal/elfwrite"
+	"github.com/gdriver/gdriver/internal/object"
+	"github.com/gdriver/gdriver/internal/offloadbin"
+	"github.com/gdriver/gdriver/internal/span"
+	"github.com/gdriver/gdriver/linkwrapper/internal/register/source"
+)
+
+// Module is what one object registers.
+type Module struct {
+	Kind offloadbin.Kind
+	// Binaries are OpenMP's images, and Relocatable says that they go into a relocatable link.
+	Binaries    []offloadbin.Binary
+	Relocatable bool
+	// Fatbin is the container of CUDA or HIP.
+	Fatbin span.Span
+	// HIPSymbols are further names for the fat binary and its handle.
+	HIPSymbols []string
+}
+
+const writable = elfread.Alloc | elfread.Write
+
+// Object returns the module as an ELF object.
+func (m *Module) Object(machine elfread.Machine) (span.Content, error) {
+	o := compiled(machine, m.Kind)
+	if o == nil {
+		return nil, fmt.Errorf("no registration code for %s on ELF machine %d", m.Kind, machine)
+	}
+	// An empty table makes sure that the linker defines its bounds.
+	o.Sections = append(o.Sections, elfwrite.Section{Name: object.EntriesSection, Type: elfread.ProgBits, Flags: writable, Align: 8})
+	if m.Kind == offloadbin.OpenMP {
+		m.addDescriptor(o)
+	} else {
+		m.addFatbin(o)
+	}
+	return o.Content()
+}
+
+// define gives a symbol that the code refers to its place.
+func define(o *elfwrite.Object, name, section string, offset, size int64) {
+	o.Symbols = slices.DeleteFunc(o.Symbols, func(s elfwrite.Symbol) bool { return s.Name == name })
+	o.Symbols = append(o.Symbols, elfwrite.Symbol{Name: name, Section: section, Type: elfread.Object, Value: uint64(offset), Size: uint64(size)})
+}
+
+// table builds a section of 64-bit numbers and addresses.
+type table struct {
+	machine elfread.Machine
+	data    []byte
+	relocs  []elfwrite.Reloc
+}
+
+func (t *table) number(n uint64) { t.data = binary.LittleEndian.AppendUint64(t.data, n) }
+
+func (t *table) address(target string, offset int64) {
+	t.relocs = append(t.relocs, elfwrite.Reloc{Offset: uint64(len(t.data)), Type: elfwrite.Pointer(t.machine), Target: target, Addend: offset})
+	t.number(0)
+}
+
+func (t *table) entries() {
+	t.address(source.EntriesStart, 0)
+	t.address(source.EntriesStop, 0)
+}
+
+func (t *table) section(name string) elfwrite.Section {
+	return elfwrite.Section{Name: name, Type: elfread.ProgBits, Flags: writable, Align: 8, Data: span.Bytes(t.data), Relocs: t.relocs}
+}
+
+func (m *Module) imageSection() string {
+	if m.Relocatable {
+		return offloadbin.RelocatableSection
+	}
+	return offloadbin.Section
+}
+
+// addDescriptor stores whole offload binaries, so that tools can read them in the
+// program, and points the runtime at the image inside each.
+func (m *Module) addDescriptor(o *elfwrite.Object) {
+	const tableSection, descriptorSize = ".data.rel.ro", 32
+	var images span.List
+	t := table{machine: o.Machine}
+	for _, b := range m.Binaries {
+		content, offset := b.Encode()
+		start := images.Size() + int64(offset)
+		t.address(m.imageSection(), start)
+		t.address(m.imageSection(), start+b.Image.Size())
+		t.entries()
+		images.Add(content)
+	}
+	define(o, source.Descriptor, tableSection, int64(len(t.data)), descriptorSize)
+	t.number(uint64(len(m.Binaries)))
+	t.address(tableSection, 0)
+	t.entries()
+	o.Sections = append(o.Sections, t.section(tableSection),
+		elfwrite.Section{Name: m.imageSection(), Type: elfread.LLVMOffloading, Flags: elfread.Alloc, Align: 8, Data: &images})
+	for _, bound := range [...]string{source.EntriesStart, source.EntriesStop} {
+		o.Symbols = append(o.Symbols, elfwrite.Symbol{Name: bound, Binding: elfread.Global, Other: elfread.Hidden})
+	}
+}
+
+// container is how a runtime wants its fat binary laid out.
+type container struct {
+	section, wrapperSection string
+	magic, align            uint64
+}
+
+func (m *Module) container() container {
+	if m.Kind == offloadbin.CUDA {
+		return container{".nv_fatbin", ".nvFatBinSegment", 0x466243b1, 16}
+	}
+	// The code objects in a bundle start on pages only if the bundle does.
+	return container{".hip_fatbin", ".hipFatBinSegment", 0x48495046, 4096}
+}
+
+func (m *Module) addFatbin(o *elfwrite.Object) {
+	const version, handleSection = 1, ".bss"
+	c, t := m.container(), table{machine: o.Machine}
+	t.number(version<<32 | c.magic)
+	t.address(c.section, 0)
+	t.number(0)
+	o.Sections = append(o.Sections, t.section(c.wrapperSection),
+		elfwrite.Section{Name: handleSection, Type: elfread.NoBits, Flags: writable, Align: 8, Data: span.Zeros(8)},
+		elfwrite.Section{Name: c.section, Type: elfread.ProgBits, Flags: elfread.Alloc, Align: c.align, Data: m.Fatbin})
+	define(o, source.Wrapper, c.wrapperSection, 0, int64(len(t.data)))
+	define(o, source.Handle(m.Kind), handleSection, 0, 8)
+	define(o, fatbinImage, c.section, 0, m.Fatbin.Size())
+	for _, name := range m.HIPSymbols {
+		alias := elfwrite.Symbol{Name: name, Section: c.section, Binding: elfread.Global, Type: elfread.Object, Other: elfread.Hidden}
+		if strings.HasPrefix(name, object.HIPHandlePrefix) {
+			alias.Section = handleSection
+		}
+		o.Symbols = append(o.Symbols, alias)
+	}
+}
