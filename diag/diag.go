@@ -28,6 +28,8 @@ type Message struct {
 	Groups string
 	// Format holds %0 to %9 where the arguments go.
 	Format string
+	// NoWerror keeps a warning one under a plain -Werror.
+	NoWerror bool
 }
 
 // Diagnostic is one report.

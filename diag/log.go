@@ -68,7 +68,7 @@ type mapping struct {
 }
 
 func (l *Log) classify(m Message) (Severity, string) {
-	state := mapping{severity: m.Severity}
+	state := mapping{severity: m.Severity, noError: m.NoWerror}
 	groups := strings.Fields(m.Groups)
 	isWarning := m.Severity <= Warning || len(groups) > 0
 	for _, value := range l.warningOptions {

@@ -1,0 +1,86 @@
+package instrument
+
+import (
+	"strings"
+
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// refusal is a warning, or an error if the user meant the option for the device alone.
+type refusal struct{ warning, failure diag.Message }
+
+var (
+	refuseOption = refusal{
+		diag.Message{Severity: diag.Warning, Groups: "option-ignored", Format: "ignoring '%0' option as it is not currently supported for target '%1'"},
+		diag.Message{Severity: diag.Error, Format: "'%0' option is not currently supported for target '%1'"},
+	}
+	refuseValue = refusal{
+		diag.Message{Severity: diag.Warning, Groups: "option-ignored", Format: "ignoring '%2' in '%0' option as it is not currently supported for target '%1'"},
+		diag.Message{Severity: diag.Error, Format: "'%2' in '%0' option is not currently supported for target '%1'"},
+	}
+	refuseArch = refusal{
+		diag.Message{Severity: diag.Warning, Groups: "option-ignored", Format: "ignoring '%0' option for offload arch '%1' as it is not currently supported there. Use it with an offload arch containing 'xnack+' instead"},
+		diag.Message{Severity: diag.Error, Format: "'%0' option for offload arch '%1' is not currently supported there. Use it with an offload arch containing 'xnack+' instead"},
+	}
+)
+
+func (r *refusal) report(b *toolchain.Base, a *options.Arg, details ...string) {
+	m := r.warning
+	if a.Root().Is(opt.XarchDevice) {
+		m = r.failure
+	}
+	b.Report(m, append([]string{a.String()}, details...)...)
+}
+
+// FilterAMDGPU returns the arguments for an AMD GPU, which has only AddressSanitizer,
+// and that only with xnack. It mirrors ROCMToolChain::handleSanitizeOption.
+func FilterAMDGPU(b *toolchain.Base, args *options.Args, arch string) *options.Args {
+	out := &options.Args{}
+	// Clang 22 takes -fno-gpu-sanitize to drop every argument, not only the sanitizers.
+	if arch != "" && !args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
+		return out
+	}
+	for _, a := range args.All() {
+		switch {
+		case arch == "":
+		case a.Is(opt.FsanCovGroup):
+			refuseOption.report(b, a, b.Triple.String()) // yet it stays
+		case a.Is(opt.FsanitizeEQ):
+			if a = keepAddress(b, a, arch); a == nil {
+				continue
+			}
+		}
+		out.Append(a)
+	}
+	return out
+}
+
+// keepAddress returns what is left of a -fsanitize=, or nil.
+func keepAddress(b *toolchain.Base, a *options.Arg, arch string) *options.Arg {
+	var kept, others []string
+	for _, value := range a.Values {
+		if value == "address" {
+			kept = append(kept, value)
+		} else {
+			others = append(others, value)
+		}
+	}
+	if kept == nil {
+		refuseOption.report(b, a, b.Triple.String())
+		return nil
+	}
+	for _, value := range others {
+		refuseValue.report(b, a, b.Triple.String(), value)
+	}
+	if !strings.Contains(arch, ":xnack+") {
+		refuseArch.report(b, a, arch)
+		return nil
+	}
+	return options.New(a, opt.FsanitizeEQ, strings.Join(kept, ","))
+}
+
+// DiagnoseAMDGPU does nothing: clang 22 reports only once it knows the architecture.
+func DiagnoseAMDGPU(*toolchain.Base) {}

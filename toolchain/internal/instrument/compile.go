@@ -1,0 +1,57 @@
+package instrument
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+var (
+	arityUnsupported = diag.Message{Severity: diag.Error, Format: "target '%0' is unsupported by -fsanitize-kcfi-arity"}
+	needsMemtag      = diag.Message{Severity: diag.Error, Format: "'-fsanitize=memtag-stack' requires hardware support (+memtag). For Armv8 or Armv9, try compiling with -march=armv8a+memtag or -march=armv9a+memtag"}
+)
+
+// AddCompilerOptions adds to a cc1 command. It mirrors SanitizerArgs::addArgs.
+func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command, _ actions.Type) {
+	if c.Triple.Arch == toolchain.NVPTX64 || c.Triple.Arch == toolchain.AMDGCN && !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
+		return
+	}
+	c.Job.Args = append(c.Job.Args, s.coverageWords...)
+	if !c.Triple.IsGPU() {
+		c.Job.Args = append(c.Job.Args, s.metadataWords...)
+	}
+	if s.enabled.empty() {
+		return
+	}
+	addList := func(on, off opt.ID, prefix string, list set) {
+		if !list.empty() {
+			c.For(cmp.Or(c.Args.Peek(on, off), s.because(list.kinds)), prefix+list.kinds.String())
+		}
+	}
+	c.For(s.because(s.enabled.kinds), "-fsanitize="+s.enabled.kinds.String())
+	addList(opt.FsanitizeRecoverEQ, opt.FnoSanitizeRecoverEQ, "-fsanitize-recover=", s.recover)
+	addList(opt.FsanitizeTrapEQ, opt.FnoSanitizeTrapEQ, "-fsanitize-trap=", s.trap)
+	addList(opt.FsanitizeMergeHandlersEQ, opt.FnoSanitizeMergeHandlersEQ, "-fsanitize-merge=", s.merge)
+	if s.cutoffs.Text != "" {
+		c.Job.Args = append(c.Job.Args, s.cutoffs)
+	}
+	addList(opt.FsanitizeAnnotateDebugInfoEQ, opt.FnoSanitizeAnnotateDebugInfoEQ, "-fsanitize-annotate-debug-info=", s.annotate)
+	c.Last(opt.FsanitizeDebugTrapReasonsEQ)
+	c.Job.Args = append(append(c.Job.Args, s.lists...), s.tuning...)
+
+	if c.Triple.IsGPU() && s.option(kcfi, opt.FsanitizeKcfiArity) != nil {
+		c.Report(arityUnsupported, c.Triple.String())
+	}
+	if classes := s.enabled.kinds & cfi &^ cfiIcall; classes != 0 && !c.Args.Has(opt.FvisibilityEQ) {
+		c.Report(msg.OnlyAllowedWith, s.blame(classes), "-fvisibility=")
+	}
+	if s.enabled.has(memtagStack) && !slices.ContainsFunc(c.Job.Args, func(w jobs.Word) bool { return w.Text == "+mte" }) {
+		c.Report(needsMemtag)
+	}
+}

@@ -1,0 +1,324 @@
+package instrument
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+var objectSizeAtO0 = diag.Message{Severity: diag.Warning, NoWerror: true, Groups: "invalid-command-line-argument", Format: "the object size sanitizer has no effect at -O0, but is explicitly enabled: %0"}
+
+const (
+	// checks report through UBSan's runtime, and can trap instead.
+	checks     = undefined | integer | implicitConversion | nullability | floatDivideByZero | objcCast
+	trappable  = checks | localBounds | cfi
+	recovering = checks | vptr
+	// shadowed are the sanitizers that each want the address space to themselves.
+	shadowed = address | hwaddress | leak | thread | memory | kernelAddress
+)
+
+// conflicts lists sanitizers and those that they exclude, in the order of clang's errors.
+var conflicts = [...]struct{ one, others kinds }{
+	{address, thread | memory},
+	{typeAliasing, address | kernelAddress | memory | leak | thread},
+	{thread, memory},
+	{leak, thread | memory},
+	{kernelAddress, address | leak | thread | memory},
+	{hwaddress, address | thread | memory | kernelAddress},
+	{scudo, shadowed},
+	{safeStack, shadowed},
+	{kernelHwaddress, shadowed | safeStack},
+	{kernelMemory, shadowed | scudo | safeStack},
+	{memtag, address | kernelAddress | hwaddress | kernelHwaddress},
+	{kcfi, function},
+	{realtime, address | thread | undefined | memory},
+	{allocToken, address | hwaddress | kernelAddress | kernelHwaddress | memory},
+}
+
+func supportedKinds(c *toolchain.Command) kinds {
+	const anywhere = trappable&^(cfiIcall|objcCast) | cfiCastStrict | kcfi | allocToken
+	const linux = anywhere | address | pointerCompare | pointerSubtract | kernelAddress | memory | thread | leak |
+		realtime | fuzzer | fuzzerNoLink | vptr | safeStack | scudo
+	const x86AndArm = linux | cfiIcall | shadowCallStack | hwaddress | kernelHwaddress | dataflow | typeAliasing
+	arch := c.Triple.Arch
+	if c.Aux != nil {
+		arch = c.Aux.Common().Triple.Arch
+	}
+	switch arch {
+	case toolchain.X8664:
+		return x86AndArm | kernelMemory | numerical
+	case toolchain.AArch64:
+		return x86AndArm | memtag
+	case toolchain.PPC64LE:
+		return linux | kernelMemory
+	}
+	return anywhere
+}
+
+// Sanitizers is what the sanitizer options of one job come to.
+type Sanitizers struct {
+	c *toolchain.Command
+	// quiet is set for all but a toolchain's first job, so that a mistake is reported once.
+	quiet bool
+
+	enabled, recover, trap, merge, annotate set
+	// named holds what any -fsanitize= names, removed what any -fno-sanitize= does.
+	// Options for a sanitizer count even if it is taken back later.
+	named, removed set
+	diagnosed      set
+
+	// These are nil unless the option is in force.
+	minimal, crossDSO, stats, pageAliases, shared, memoryProfile *options.Arg
+	link, linkCXX                                                bool
+	memtagMode                                                   string
+
+	coverage coverage
+	// Words for cc1: those that need no sanitizer, and those that follow -fsanitize=.
+	coverageWords, metadataWords, lists, tuning []jobs.Word
+	cutoffs                                     jobs.Word
+}
+
+// ParseSanitizers reads the command's arguments. It mirrors ToolChain::getSanitizerArgs,
+// and keeps the order of its diagnostics.
+func ParseSanitizers(c *toolchain.Command) *Sanitizers {
+	s := &Sanitizers{c: c, quiet: c.SanitizersChecked}
+	c.SanitizersChecked = true
+	s.crossDSO = c.Args.Winner(opt.FsanitizeCfiCrossDso, opt.FnoSanitizeCfiCrossDso)
+	s.minimal = c.Args.Winner(opt.FsanitizeMinimalRuntime, opt.FnoSanitizeMinimalRuntime)
+	s.stats = c.Args.Winner(opt.FsanitizeStats, opt.FnoSanitizeStats)
+	s.trap = s.selection(opt.FsanitizeTrapEQ, opt.FnoSanitizeTrapEQ, cfi|localBounds, 0, ^trappable)
+	s.choose()
+	s.checkCombination()
+
+	s.recover = s.selection(opt.FsanitizeRecoverEQ, opt.FnoSanitizeRecoverEQ, recovering,
+		kernelAddress|kernelHwaddress|kcfi, unreachable|missingReturn|allocToken).and(s.enabled).without(s.trap)
+	s.trap = s.trap.and(s.enabled)
+	s.merge = s.selection(opt.FsanitizeMergeHandlersEQ, opt.FnoSanitizeMergeHandlersEQ, undefined|vptr, 0, 0).and(s.enabled)
+	s.parseCutoffs()
+	s.annotate = s.selection(opt.FsanitizeAnnotateDebugInfoEQ, opt.FnoSanitizeAnnotateDebugInfoEQ, 0, 0, 0).and(s.enabled)
+	s.parseIgnoreLists()
+	s.parseTuning()
+
+	s.shared = c.Args.Winner(opt.SharedLibsan, opt.StaticLibsan)
+	s.link = c.Args.Enabled(opt.FsanitizeLinkRuntime, opt.FnoSanitizeLinkRuntime, !c.Args.Has(opt.R))
+	s.linkCXX = c.Args.Enabled(opt.FsanitizeLinkCxxRuntime, opt.FnoSanitizeLinkCxxRuntime, c.Mode == toolchain.ModeGXX)
+	if a := c.Args.Last(opt.FmemoryProfile, opt.FmemoryProfileEQ, opt.FnoMemoryProfile); !a.Is(opt.FnoMemoryProfile) {
+		s.memoryProfile = a
+	}
+	return s
+}
+
+// NeedsUnwindTables reports whether a sanitizer's runtime walks the stack.
+func (s *Sanitizers) NeedsUnwindTables() bool {
+	return s.enabled.has(address | hwaddress | typeAliasing | thread | memory | dataflow | numerical)
+}
+
+// NeedsLTO reports whether a sanitizer has to see the whole program.
+func (s *Sanitizers) NeedsLTO() bool { return s.enabled.has(cfi) }
+
+// NeedsASan reports whether AddressSanitizer's runtime is needed.
+func (s *Sanitizers) NeedsASan() bool { return s.enabled.has(address) }
+
+func (s *Sanitizers) report(m diag.Message, args ...string) {
+	if !s.quiet {
+		s.c.Report(m, args...)
+	}
+}
+
+// values returns what an argument names, with groups unexpanded.
+func (s *Sanitizers) values(a *options.Arg) set {
+	var all set
+	for _, value := range a.Values {
+		if one := named(value); one.empty() || value == "all" && a.Is(opt.FsanitizeEQ) {
+			s.report(msg.UnsupportedValue, a.Spelling, value)
+		} else {
+			all = all.or(one)
+		}
+	}
+	return all
+}
+
+// selection applies a pair of options such as -f[no-]sanitize-trap=, left to right.
+// To ask for one of never, or against one of always, is a mistake.
+func (s *Sanitizers) selection(on, off opt.ID, initial, always, never kinds) set {
+	chosen, forbidden := set{kinds: initial}, set{kinds: never}
+	var reported set
+	for _, a := range s.c.Args.Take(on, off) {
+		forbidden.groups = ^withGroups(^never).groups
+		values := s.values(a)
+		mistakes := values.and(forbidden)
+		if a.Is(on) {
+			chosen = chosen.or(values.expand())
+		} else {
+			chosen, mistakes = chosen.without(values.expand()), values.and(set{kinds: always})
+		}
+		if mistakes = mistakes.without(reported); !mistakes.empty() {
+			s.report(msg.UnsupportedValue, a.Spelling, mistakes.String())
+			reported = reported.or(mistakes)
+		}
+	}
+	return chosen.or(set{kinds: always}).without(forbidden)
+}
+
+// choose goes from right to left, so that nothing is reported that is taken back later.
+func (s *Sanitizers) choose() {
+	level := s.c.Args.Last(opt.OGroup)
+	for _, a := range slices.Backward(s.c.Args.Take(opt.FsanitizeEQ, opt.FnoSanitizeEQ)) {
+		values := s.values(a)
+		if a.Is(opt.FnoSanitizeEQ) {
+			s.removed = s.removed.or(values.expand())
+			continue
+		}
+		if level == nil || level.Is(opt.O0) {
+			if s.removed.kinds |= objectSize; values.has(objectSize) {
+				s.report(objectSizeAtO0, a.String())
+			}
+		}
+		s.named = s.named.or(values.expand())
+		s.enable(a, values.without(s.removed))
+	}
+	if s.withoutRTTI() {
+		s.enabled.kinds &^= vptr
+	}
+}
+
+func (s *Sanitizers) withoutRTTI() bool { return s.c.RTTI != nil && !s.c.RTTI.Is(opt.Frtti) }
+
+// enable refuses what cannot work if it is asked for by name, and drops it silently if
+// it only comes with a group.
+func (s *Sanitizers) enable(a *options.Arg, add set) {
+	c := s.c
+	supported := withGroups(supportedKinds(c))
+	var impossible set
+	refuse := func(bad set, m diag.Message, other string) {
+		if fresh := add.and(bad).without(s.diagnosed); !fresh.empty() {
+			s.report(m, describe(a, fresh), other)
+			s.diagnosed = s.diagnosed.or(fresh)
+		}
+		add, impossible = add.without(bad), impossible.or(bad)
+	}
+	refuseOne := func(k kinds, m diag.Message, other string) {
+		if add.without(s.diagnosed).has(k) {
+			s.report(m, "-fsanitize="+k.String(), other)
+			add.kinds &^= k
+			s.diagnosed.kinds |= k
+		}
+	}
+	if s.minimal != nil {
+		refuse(set{kinds: vptr}, msg.NotAllowedWith, "-fsanitize-minimal-runtime")
+	}
+	if model := c.Args.Last(opt.McmodelEQ); model != nil && model.Value() != "small" {
+		refuseOne(function, msg.OnlyAllowedWith, "-mcmodel=small")
+	}
+	// These two read a hash that stands before a function's code.
+	if only := c.Args.Peek(opt.MexecuteOnly, opt.MnoExecuteOnly); only.Is(opt.MexecuteOnly) {
+		refuse(set{kinds: function | kcfi}, msg.NotAllowedWith, only.String())
+	}
+	if s.crossDSO != nil {
+		refuseOne(cfiMfcall, msg.NotAllowedWith, "-fsanitize-cfi-cross-dso")
+		impossible.kinds |= cfiMfcall
+	}
+	refuse(set{^supported.kinds, ^supported.groups}, msg.UnsupportedForTarget, c.Triple.String())
+	if add.has(vptr) && s.withoutRTTI() {
+		s.report(msg.NotAllowedWith, "-fsanitize=vptr", c.RTTI.String())
+		s.removed.kinds |= vptr
+	}
+	if add = add.expand().without(s.removed).without(impossible); add.groups&undefinedGroup != 0 {
+		add.kinds &^= definedOverflows(c.Args)
+	}
+	if add.has(fuzzer) {
+		add.kinds |= fuzzerNoLink
+	}
+	s.enabled = s.enabled.or(add)
+}
+
+// definedOverflows returns the checks for what -fwrapv and its relatives make legal.
+func definedOverflows(args *options.Args) kinds {
+	wraps := func(on, off opt.ID) bool {
+		if a := args.Peek(on, off); a != nil {
+			return a.Is(on)
+		}
+		return args.Peek(opt.FnoStrictOverflow, opt.FstrictOverflow).Is(opt.FnoStrictOverflow)
+	}
+	var k kinds
+	if wraps(opt.Fwrapv, opt.FnoWrapv) {
+		k |= signedIntegerOverflow
+	}
+	if wraps(opt.FwrapvPointer, opt.FnoWrapvPointer) {
+		k |= pointerOverflow
+	}
+	return k
+}
+
+func (s *Sanitizers) checkCombination() {
+	if s.enabled.empty() {
+		return
+	}
+	c := s.c
+	if s.NeedsLTO() && c.LTO == toolchain.NoLTO {
+		s.report(msg.OnlyAllowedWith, s.blame(s.enabled.kinds&cfi), "-flto")
+	}
+	if s.enabled.has(shadowCallStack) && c.Triple.Arch == toolchain.AArch64 && !c.Args.Has(opt.FfixedX18) {
+		s.report(msg.OnlyAllowedWith, s.blame(shadowCallStack), "-ffixed-x18")
+	}
+	// A target without vptr has no runtime that could describe a failed CFI check.
+	if reporting := s.enabled.without(s.trap).kinds & cfi; reporting != 0 && supportedKinds(c)&vptr == 0 {
+		s.report(msg.UnsupportedForTarget, "-fno-sanitize-trap="+reporting.String(), c.Triple.String())
+		s.enabled.kinds &^= reporting
+	}
+	for _, conflict := range conflicts {
+		if others := s.enabled.kinds & conflict.others; s.enabled.has(conflict.one) && others != 0 {
+			s.report(msg.NotAllowedWith, s.blame(conflict.one), s.blame(others))
+			s.enabled.kinds &^= others
+		}
+	}
+}
+
+// cause returns the last -fsanitize= that turns any of k on for good, and which of k
+// are still wanted there. It returns nil if there is none.
+func (s *Sanitizers) cause(k kinds) (*options.Arg, kinds) {
+	for _, a := range slices.Backward(s.c.Args.Take(opt.FsanitizeEQ, opt.FnoSanitizeEQ)) {
+		var values set
+		for _, value := range a.Values {
+			if value != "all" || a.Is(opt.FnoSanitizeEQ) {
+				values = values.or(named(value))
+			}
+		}
+		if values = values.expand(); a.Is(opt.FnoSanitizeEQ) {
+			k &^= values.kinds
+		} else if values.has(k) {
+			return a, k
+		}
+	}
+	return nil, 0
+}
+
+// because returns the argument to give as the reason for a word that follows from k.
+func (s *Sanitizers) because(k kinds) *options.Arg {
+	if a, _ := s.cause(k); a != nil {
+		return a
+	}
+	return s.c.Args.Peek(opt.FsanitizeEQ)
+}
+
+// blame quotes the part of the command line that turns any of k on.
+func (s *Sanitizers) blame(k kinds) string {
+	a, k := s.cause(k)
+	if a == nil {
+		s.c.NotModelled("a combination of sanitizers on which clang's behaviour is undefined")
+		return ""
+	}
+	return describe(a, set{kinds: k})
+}
+
+// describe returns the argument with only those values that stand for any of wanted.
+func describe(a *options.Arg, wanted set) string {
+	values := slices.DeleteFunc(slices.Clone(a.Values), func(value string) bool { return named(value).expand().and(wanted).empty() })
+	return "-fsanitize=" + strings.Join(values, ",")
+}
