@@ -31,9 +31,9 @@ func (w *wrapper) pack(ctx context.Context, groups []*group) ([]*register.Module
 	})
 	var modules []*register.Module
 	err := w.files.prepare()
-	for kind := offloadbin.OpenMP; kind <= offloadbin.HIP && err == nil; kind <<= 1 {
+	for _, kind := range [...]offloadbin.Kind{offloadbin.CUDA, offloadbin.HIP, offloadbin.OpenMP} {
 		own := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.kinds&kind == 0 })
-		if len(own) == 0 {
+		if len(own) == 0 || err != nil {
 			continue
 		}
 		m := &register.Module{Kind: kind, Relocatable: w.link.Relocatable}
@@ -160,8 +160,7 @@ func (w *wrapper) register(modules []*register.Module) (paths []string, err erro
 	if len(modules) > 0 && (!known || strings.Contains(triple, "windows") || strings.Contains(triple, "apple")) {
 		return nil, errors.New(diag.NotModelled("registering device code on the host " + triple).Text)
 	}
-	// Like LLVM's, the objects stand on the linker's command line with OpenMP's last.
-	for _, m := range slices.Backward(modules) {
+	for _, m := range modules {
 		if w.printModule {
 			if err := m.Print(w.Stderr, triple); err != nil {
 				return nil, err

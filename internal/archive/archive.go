@@ -18,7 +18,10 @@ const (
 	ThinMagic = "!<thin>\n"
 )
 
-const headerSize = 60
+const (
+	headerSize = 60
+	bsdIndex   = "__.SYMDEF"
+)
 
 // Member is a file in an archive.
 type Member struct {
@@ -101,7 +104,7 @@ func (a *Archive) Each(visit func(Member, span.Span) error) error {
 		if err != nil {
 			return err
 		}
-		if last, offset = offset, next; strings.HasPrefix(member.Name, "__.SYMDEF") {
+		if last, offset = offset, next; strings.HasPrefix(member.Name, bsdIndex) {
 			continue
 		}
 		data, err := a.open(member)
@@ -211,6 +214,9 @@ func (a *Archive) open(m Member) (span.Span, error) {
 	m, _, err = inner.memberAt(m.nested)
 	return m.data, err
 }
+
+// HasIndex reports whether the archive has a GNU symbol index.
+func (a *Archive) HasIndex() bool { return a.indexWord != 0 }
 
 // IndexEntry says which member defines a symbol.
 type IndexEntry struct {

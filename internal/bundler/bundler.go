@@ -55,14 +55,15 @@ func run(ctx context.Context, args []string, stdout io.Writer, mayCompress bool)
 		results = make([]span.Content, 1)
 		results[0], err = o.bundle(inputs, mayCompress)
 	}
-	if errors.Is(err, elfwrite.ErrCannotEdit) {
+	switch {
+	case err == nil:
+		return write(ctx, o.outputs, results, stdout)
+	case errors.Is(err, elfwrite.ErrCannotEdit):
 		return fmt.Errorf("%w this object", ErrNeedsLLVM)
-	} else if err != nil && (o.list || o.unbundle) {
+	case o.list || o.unbundle:
 		return fmt.Errorf("%s: %w", o.inputs[0], err)
-	} else if err != nil {
-		return err
 	}
-	return write(ctx, o.outputs, results, stdout)
+	return err
 }
 
 func open(path string) (span.Span, error) {

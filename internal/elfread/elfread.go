@@ -43,7 +43,7 @@ const (
 	ProgBits       SectionType = 1
 	SymTab         SectionType = 2
 	StrTab         SectionType = 3
-	Rela           SectionType = 4
+	Relocations    SectionType = 4
 	Note           SectionType = 7
 	NoBits         SectionType = 8
 	DynSym         SectionType = 11

@@ -67,7 +67,7 @@ func Edit(data span.Span, keep int, added []Section) (span.Content, error) {
 
 func editable(f *elfread.File, symbols []elfread.Symbol, keep, added int) bool {
 	if !f.Is64 || f.Order != binary.LittleEndian || f.Type != elfread.Relocatable || f.Machine == elfread.CUDA ||
-		keep > len(f.Sections) || len(f.Sections)+added >= firstReserved || f.NamesIndex == 0 || int(f.NamesIndex) >= keep {
+		keep < 1 || keep > len(f.Sections) || len(f.Sections)+added >= firstReserved || f.NamesIndex == 0 || int(f.NamesIndex) >= keep {
 		return false
 	}
 	return !slices.ContainsFunc(f.Sections[:keep], func(s elfread.Section) bool { return int(s.Link) >= keep || s.Align > maxAlign }) &&

@@ -77,6 +77,8 @@ const (
 	headerSize = 64
 	symbolSize = 24
 	relocSize  = 24
+
+	relocPrefix = ".rela" //nolint:misspell // ELF's name
 )
 
 // placed is a section header with the bytes that it describes.
@@ -93,7 +95,7 @@ func (o *Object) Content() (span.Content, error) {
 	for _, s := range o.Sections {
 		names = append(names, s.Name)
 		if len(s.Relocs) > 0 {
-			names = append(names, ".rela"+s.Name)
+			names = append(names, relocPrefix+s.Name)
 		}
 		header := elfread.Section{Type: s.Type, Flags: s.Flags, Align: max(s.Align, 1), EntrySize: s.EntrySize}
 		sections = append(sections, placed{header, s.Name, s.Data})
@@ -119,8 +121,8 @@ func (o *Object) Content() (span.Content, error) {
 		if err != nil {
 			return nil, err
 		}
-		header := elfread.Section{Type: elfread.Rela, Flags: elfread.InfoLink, Link: symtab, Info: uint32(i + 1), Align: 8, EntrySize: relocSize}
-		sections = append(sections, placed{header, ".rela" + s.Name, span.Bytes(data)})
+		header := elfread.Section{Type: elfread.Relocations, Flags: elfread.InfoLink, Link: symtab, Info: uint32(i + 1), Align: 8, EntrySize: relocSize}
+		sections = append(sections, placed{header, relocPrefix + s.Name, span.Bytes(data)})
 	}
 	order := make([]int, len(sections)-1)
 	for i := range order {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/archive"
@@ -137,7 +138,7 @@ func (l *loader) find(path string) (*file, error) {
 	if object.Identify(data) == object.Archive {
 		f.kind, f.library = libraryInput, &library{path: path}
 		f.library.archive, err = archive.Parse(path, data)
-		if err == nil && (!l.quick || l.whole || f.library.archive.MayDefine("offloading.entry.", "__hip_cuid_")) {
+		if err == nil && (!l.quick && !isRuntime(path) || l.whole || f.library.archive.MayDefine("offloading.entry.", "__hip_cuid_")) {
 			return f, f.library.scan()
 		}
 		return f, named(path, err)
@@ -154,6 +155,14 @@ func (l *loader) find(path string) (*file, error) {
 		f.kind = objectInput
 	}
 	return f, nil
+}
+
+// isRuntime knows the C and C++ runtimes by name and place. They are in nearly every
+// link and have hundreds of members, so it pays to trust their index.
+func isRuntime(path string) bool {
+	name := strings.TrimSuffix(filepath.Base(path), ".a")
+	return strings.HasPrefix(strings.TrimPrefix(path, "/usr"), "/lib") && (strings.HasPrefix(name, "libclang_rt.") ||
+		slices.Contains([]string{"libgcc", "libgcc_eh", "libstdc++", "libc", "libc_nonshared"}, name))
 }
 
 func newObject(name, path string, data span.Span) (*Object, error) {
@@ -207,8 +216,16 @@ func (l *loader) addFile(f *file, err error) error {
 		return nil
 	}
 	l.inputs = append(l.inputs, input{f, l.mode})
-	l.Libraries = append(l.Libraries, asInput(f.path))
+	if !f.needsLLD() {
+		l.Libraries = append(l.Libraries, asInput(f.path))
+	}
 	return nil
+}
+
+// needsLLD is true of an archive without a GNU index. The host's linker may be lld
+// where the device's is GNU ld, which would refuse it.
+func (f *file) needsLLD() bool {
+	return f.library != nil && len(f.library.members) > 0 && !f.library.archive.HasIndex()
 }
 
 // asInput keeps clang from taking a path for an option or a response file.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/elfread"
 	"github.com/gdriver/gdriver/internal/object"
 )
 
@@ -22,6 +23,8 @@ type symbol struct {
 	state symbolState
 	by    string  // the file that first referred to it
 	lazy  *Object // for lld, the first member that offers it
+	// referenced is set by any reference but a shared library's, and strongly by any strong one in a file.
+	referenced, strongly bool
 }
 
 // definition is an entry of a library's index.
@@ -35,7 +38,7 @@ type definition struct {
 type resolver struct {
 	*Link
 	symbols map[string]*symbol
-	// wanted lists symbols in the order in which they became undefined.
+	// wanted lists symbols in the order in which they became undefined, for sweep.
 	wanted []*symbol
 	loads  int
 	err    error
@@ -45,6 +48,7 @@ func (l *Link) resolve() error {
 	r := &resolver{Link: l, symbols: map[string]*symbol{}}
 	for _, name := range l.roots {
 		r.refer(name, "the command line")
+		r.symbol(name).referenced = true
 	}
 	for rest := l.inputs; len(rest) > 0; {
 		rest = r.visitGroup(rest)
@@ -72,7 +76,8 @@ func (r *resolver) visitGroup(inputs []input) []input {
 		case groupStart:
 			group := inputs
 			for before := -1; before != r.loads; {
-				before, inputs = r.loads, r.visitGroup(group)
+				before = r.loads
+				inputs = r.visitGroup(group)
 			}
 		case libraryInput:
 			r.visitLibrary(in)
@@ -80,9 +85,6 @@ func (r *resolver) visitGroup(inputs []input) []input {
 			r.visitShared(in)
 		default:
 			r.load(in.object)
-		}
-		if r.flavor >= LLD {
-			r.fetchWanted()
 		}
 	}
 	return nil
@@ -105,16 +107,41 @@ func (r *resolver) load(o *Object) {
 func (r *resolver) add(o *Object, symbols []object.Symbol) {
 	o.loaded = true
 	r.loads++
+	// A reference may load another object at once. lld sees an object's definitions
+	// before its references, but a shared library's after them.
+	if o.Type == elfread.Shared {
+		defer r.define(o, symbols)
+	} else {
+		r.define(o, symbols)
+	}
 	for _, s := range symbols {
-		switch {
-		case s.Common:
+		if s.Undefined {
+			r.addReference(o, s)
+		}
+	}
+}
+
+func (r *resolver) define(o *Object, symbols []object.Symbol) {
+	for _, s := range symbols {
+		if s.Common {
 			entry := r.symbol(s.Name)
 			entry.state, entry.by = max(entry.state, common), o.Name
-		case !s.Undefined:
+		} else if !s.Undefined {
 			r.symbol(s.Name).state = defined
-		case !s.Weak:
-			r.referWrapped(s.Name, o.Name)
 		}
+	}
+}
+
+func (r *resolver) addReference(o *Object, s object.Symbol) {
+	entry, shared := r.symbol(s.Name), o.Type == elfread.Shared
+	// For lld, the objects alone decide whether a symbol that they mention is weak.
+	if r.flavor == LLD && s.Weak && !shared && !entry.referenced && entry.state == undefined {
+		entry.state = unreferenced
+	}
+	overruled := r.flavor == LLD && shared && entry.referenced && entry.lazy == nil
+	entry.referenced, entry.strongly = entry.referenced || !shared, entry.strongly || !s.Weak
+	if !s.Weak && !overruled {
+		r.referWrapped(s.Name, o.Name)
 	}
 }
 
@@ -133,7 +160,9 @@ func (r *resolver) referWrapped(name, by string) {
 func (r *resolver) refer(name, by string) {
 	if s := r.symbol(name); s.state == unreferenced {
 		s.state, s.by = undefined, by
-		r.wanted = append(r.wanted, s)
+		if r.wanted = append(r.wanted, s); s.lazy != nil {
+			r.fetch(s.lazy, s)
+		}
 	}
 }
 
@@ -151,7 +180,7 @@ func (r *resolver) visitShared(in input) {
 	symbols := r.symbolsOf(in.object)
 	isNeeded := func(s object.Symbol) bool {
 		entry := r.symbols[s.Name]
-		return !s.Undefined && entry != nil && entry.state == undefined
+		return !s.Undefined && entry != nil && entry.state == undefined && entry.strongly
 	}
 	// GNU ld forgets a library that is not needed when it is reached.
 	if r.flavor != BFD || !in.asNeeded || slices.ContainsFunc(symbols, isNeeded) {
@@ -217,16 +246,6 @@ func (r *resolver) offer(index []definition) {
 		}
 		if d.symbol.state == undefined {
 			r.fetch(d.member, d.symbol)
-			r.fetchWanted()
-		}
-	}
-}
-
-func (r *resolver) fetchWanted() {
-	for len(r.wanted) > 0 {
-		s := r.wanted[0]
-		if r.wanted = r.wanted[1:]; s.state == undefined && s.lazy != nil {
-			r.fetch(s.lazy, s)
 		}
 	}
 }
@@ -246,8 +265,8 @@ func (r *resolver) sweep(index []definition) {
 	for position := 0; len(due) > 0; {
 		next, _ := slices.BinarySearch(due, position)
 		next %= len(due)
-		position, due = due[next], slices.Delete(due, next, next+1)
-		r.wanted = r.wanted[:0]
+		position = due[next]
+		due, r.wanted = slices.Delete(due, next, next+1), r.wanted[:0]
 		if d := index[position]; d.symbol.state == undefined || d.symbol.state == common && r.initializes(d) {
 			r.fetch(d.member, d.symbol)
 		}

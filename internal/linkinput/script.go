@@ -74,9 +74,10 @@ func parseScript(text string) []command {
 		case tokens[i+1] == "(":
 			start, depth := i+2, 1
 			for i = start; i < len(tokens); i++ {
-				if tokens[i] == "(" {
+				switch tokens[i] {
+				case "(":
 					depth++
-				} else if tokens[i] == ")" {
+				case ")":
 					depth--
 				}
 				if depth == 0 {

@@ -28,11 +28,14 @@ func (l *loader) defaultDirs() []string {
 	if !l.useDefaultDirs {
 		return nil
 	}
-	multiarch := "x86_64-linux-gnu"
-	if l.Machine == elfread.AArch64 {
+	var multiarch string
+	switch l.Machine {
+	case elfread.AArch64:
 		multiarch = "aarch64-linux-gnu"
-	} else if l.Machine == elfread.PPC64 {
+	case elfread.PPC64:
 		multiarch = "powerpc64le-linux-gnu"
+	default:
+		multiarch = "x86_64-linux-gnu"
 	}
 	var dirs []string
 	for _, lib := range [...]string{"/lib/" + multiarch, "/lib64", "/lib"} {
@@ -91,7 +94,7 @@ func (l *loader) addLibrary(name string) error {
 	// library that the host passed over. The system's archives are exempt: they are
 	// not built to go into a shared object.
 	hasObject := slices.ContainsFunc(l.inputs[inputs:], func(in input) bool { return in.kind == objectInput })
-	if f == nil || !hasObject && (len(names) == 2 || l.isSystem(f)) {
+	if f == nil || !hasObject && !f.needsLLD() && (len(names) == 2 || l.isSystem(f)) {
 		l.Libraries = append(l.Libraries[:libraries], "-l", name)
 	}
 	return nil

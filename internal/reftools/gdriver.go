@@ -39,7 +39,8 @@ func Gdriver(t testing.TB) string {
 		t.Fatal("reftools.Gdriver needs a TestMain that calls reftools.Main")
 	}
 	built.once.Do(func() {
-		if built.dir, built.err = os.MkdirTemp("", "gdriver-build-"); built.err != nil {
+		built.dir, built.err = os.MkdirTemp("", "gdriver-build-") //nolint:usetesting // it outlives the test
+		if built.err != nil {
 			return
 		}
 		cmd := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", built.dir, command)

@@ -85,7 +85,7 @@ func printObject(out *bytes.Buffer, f *elfread.File) {
 			fmt.Fprintf(out, "+\n\"%s\"", strings.ReplaceAll(fmt.Sprintf(" % x", line), " ", `\x`))
 		}
 		out.WriteString("), Relocs: []elfwrite.Reloc{\n")
-		if at := slices.IndexFunc(f.Sections, func(r elfread.Section) bool { return r.Type == elfread.Rela && int(r.Info) == i }); at > 0 {
+		if at := slices.IndexFunc(f.Sections, func(r elfread.Section) bool { return r.Type == elfread.Relocations && int(r.Info) == i }); at > 0 {
 			for r := range slices.Chunk(must(f.Data(&f.Sections[at]).ReadAll()), 24) {
 				target := symbols[f.Order.Uint32(r[12:])]
 				fmt.Fprintf(out, "{Offset: %d, Type: %d, Target: %q, Addend: %d},\n",
