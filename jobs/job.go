@@ -3,8 +3,11 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/gdriver/gdriver/internal/rawpath"
 )
 
 // Tool says what a job does, whatever its program is called.
@@ -25,12 +28,13 @@ const (
 	Packager // llvm-offload-binary
 	Bundler  // clang-offload-bundler
 	LinkerWrapper
+	Driver // clang again, as a driver
 )
 
 func (t Tool) String() string {
 	return [...]string{
 		"cc1", "cc1as", "as", "ld", "ar", "objcopy", "ptxas", "fatbinary", "nvlink", "llvm-link",
-		"packager", "bundler", "linker-wrapper",
+		"packager", "bundler", "linker-wrapper", "clang",
 	}[t]
 }
 
@@ -53,10 +57,24 @@ type File struct {
 	Ext string
 	// Temp numbers the temporary files of a plan from 1. It is 0 for other files.
 	Temp int
+	// Parent numbers another temporary file whose name, digits included, starts this one's.
+	Parent int
+	// Dir, if set, is the folder of a lasting file that is named after a temporary one.
+	Dir string
 }
 
 // IsTemp reports whether the file lives only as long as the plan runs.
 func (f File) IsTemp() bool { return f.Temp != 0 }
+
+// WithExt returns the file that differs only in its extension, given with its dot.
+func (f File) WithExt(ext string) File {
+	if f.IsTemp() {
+		f.Ext = ext
+	} else {
+		f.Name = rawpath.WithExt(f.Name, ext)
+	}
+	return f
+}
 
 // Word is one argument: Text, then the path of File if there is one, then Suffix.
 type Word struct {
@@ -164,7 +182,13 @@ type Namer func(File) string
 func InDir(dir string, start uint32) Namer {
 	dir = strings.TrimSuffix(dir, "/")
 	return func(f File) string {
-		return fmt.Sprintf("%s/%s-%06x%s", dir, f.Name, (start+uint32(f.Temp))&0xffffff, f.Ext)
+		path := cmp.Or(strings.TrimSuffix(f.Dir, "/"), dir) + "/" + f.Name
+		for _, number := range [...]int{f.Parent, f.Temp} {
+			if number != 0 {
+				path += fmt.Sprintf("-%06x", (start+uint32(number))&0xffffff)
+			}
+		}
+		return path + f.Ext
 	}
 }
 

@@ -4,8 +4,10 @@
 package machine
 
 import (
+	"errors"
 	"io"
 	"strings"
+	"syscall"
 
 	"github.com/gdriver/gdriver/internal/rawpath"
 )
@@ -27,6 +29,8 @@ type Machine interface {
 	// Run starts a helper, such as the GPU detector, and returns its standard output.
 	Run(argv []string) ([]byte, error)
 	Terminal() Terminal
+	// CPUID describes the processor, if it is an x86-64 one and can be asked.
+	CPUID() (CPUID, bool)
 	Clang() *Clang
 	// AssumesInputs reports whether input files are taken to exist, as on a snapshot.
 	AssumesInputs() bool
@@ -93,4 +97,27 @@ func FindProgram(m Machine, name string, dirs ...string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Describe words an error of the file system as the C library does.
+func Describe(err error) string {
+	var errno syscall.Errno
+	if !errors.As(err, &errno) {
+		return err.Error()
+	}
+	return strings.ToUpper(errno.Error()[:1]) + errno.Error()[1:]
+}
+
+// Head returns the first bytes of a file, or "" if it has fewer or cannot be read.
+func Head(m Machine, path string, size int) string {
+	file, err := m.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close() //nolint:errcheck // only read
+	head := make([]byte, size)
+	if n, _ := file.ReadAt(head, 0); n < size {
+		return ""
+	}
+	return string(head)
 }

@@ -1,6 +1,8 @@
 package options
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/opt"
@@ -17,6 +19,7 @@ type Arg struct {
 
 	alias *Arg // as the user wrote it
 	base  *Arg // what the driver derived it from
+	cause *Arg
 
 	typed, claimed, ignoredForTarget bool
 }
@@ -27,13 +30,19 @@ func New(base *Arg, id opt.ID, values ...string) *Arg {
 	return &Arg{ID: id, Spelling: table[id].spelling, Values: values, base: base}
 }
 
+// Because is New for an argument that cause, which may be nil, only explains:
+// claiming the one does not claim the other.
+func Because(cause *Arg, id opt.ID, values ...string) *Arg {
+	return &Arg{ID: id, Spelling: table[id].spelling, Values: values, cause: cause}
+}
+
 // DeriveFrom records that the argument was parsed out of base's value.
 func (a *Arg) DeriveFrom(base *Arg) { a.base = base }
 
 // Root returns the argument that this one was derived from, or itself.
 func (a *Arg) Root() *Arg {
-	for a.base != nil {
-		a = a.base
+	for a.base != nil || a.cause != nil {
+		a = cmp.Or(a.base, a.cause)
 	}
 	return a
 }
@@ -128,4 +137,9 @@ func (a *Arg) RenderAsInput(words []string) []string {
 func (a *Arg) String() string {
 	var buffer [4]string
 	return strings.Join(a.Written().Render(buffer[:0]), " ")
+}
+
+// IsDirectly is Is without the groups that the option's own group belongs to.
+func (a *Arg) IsDirectly(ids ...opt.ID) bool {
+	return slices.Contains(ids, a.ID) || slices.Contains(ids, table[a.ID].group)
 }

@@ -31,14 +31,16 @@ func (l *Args) Append(args ...*Arg) {
 	}
 }
 
-// Erase removes every use of the option.
-func (l *Args) Erase(id opt.ID) {
-	if !l.mayHave(id) {
-		return
+// Without returns a new list that lacks every use of the options.
+func (l *Args) Without(ids ...opt.ID) *Args {
+	const room = 4
+	out := &Args{all: make([]*Arg, 0, len(l.all)+room), options: make([]*Arg, 0, len(l.options)+room)}
+	for _, a := range l.all {
+		if !a.Is(ids...) {
+			out.Append(a)
+		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(l.all), func(a *Arg) bool { return a.Is(id) })
-	*l = Args{}
-	l.Append(kept...)
+	return out
 }
 
 // All returns the arguments, inputs included. The caller must not change the slice.

@@ -81,7 +81,7 @@ func (*Base) InputFile(in Input) jobs.File { return *in.File }
 func (*Base) SystemGPUs(*options.Args) ([]string, error) { return nil, nil }
 
 // Describe has nothing to say.
-func (*Base) Describe() string { return "" }
+func (*Base) Describe() {}
 
 // AddWarningOptions takes the host's, if there is one.
 func (b *Base) AddWarningOptions(c *Command) {

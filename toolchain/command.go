@@ -22,6 +22,8 @@ type Command struct {
 	Output    Input
 	// Parts are the outputs of an unbundling.
 	Parts []Input
+	// IsResult says that the output is one that the user asked for.
+	IsResult bool
 
 	Job jobs.Job
 	Why jobs.Reason

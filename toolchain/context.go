@@ -56,12 +56,19 @@ type Context struct {
 	Host    ToolChain
 	Devices []ToolChain
 	Offload actions.OffloadKind
+	// Archs lists a device's architectures. It reports mistakes on every call, as clang does.
+	Archs func(ToolChain) []string
+	// Graph holds the actions whose outputs the user asked for.
+	Graph []*actions.Action
+	// Say adds text to what the driver prints on standard error.
+	Say func(text string)
 
 	Plan jobs.Plan
 	// Database is what -MJ writes.
 	Database []jobs.Word
 
 	temps      int
+	distro     *Distro
 	translated map[translation]*options.Args
 }
 
@@ -94,3 +101,13 @@ func Variable(name string) jobs.Reason { return jobs.Reason{Cause: jobs.Variable
 
 // Pipeline is the reason for a word that follows from the action graph.
 func Pipeline(detail string) jobs.Reason { return jobs.Reason{Cause: jobs.Pipeline, Detail: detail} }
+
+// TempDir returns the folder in which clang would make temporary files.
+func (c *Context) TempDir() string {
+	for _, name := range [...]string{"TMPDIR", "TMP", "TEMP", "TEMPDIR"} {
+		if dir, ok := c.Machine.LookupEnv(name); ok {
+			return dir
+		}
+	}
+	return "/tmp"
+}

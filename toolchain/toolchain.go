@@ -29,8 +29,8 @@ type ToolChain interface {
 	InputFile(in Input) jobs.File
 	// SystemGPUs asks the machine for its GPUs.
 	SystemGPUs(args *options.Args) ([]string, error)
-	// Describe returns what -v prints about the installations found.
-	Describe() string
+	// Describe says what -v prints about the installations found.
+	Describe()
 
 	// These add to a cc1 command.
 	AddWarningOptions(c *Command)
@@ -47,7 +47,8 @@ type ToolChain interface {
 
 // Traits are a toolchain's fixed answers.
 type Traits struct {
-	PIC, PIE            bool // by default
+	ForcesPIC           bool
+	PIE                 bool // by default
 	MathErrno           bool
 	Profiling           bool
 	IntegratedAssembler bool // by default

@@ -62,7 +62,7 @@ func (c *Context) applyXopenmpTarget(args *options.Args, triple Triple) *options
 
 // sameTarget ignores spelling, and vendors that LLVM does not know.
 func sameTarget(a, b Triple) bool {
-	return a.Arch == b.Arch && a.knownVendor() == b.knownVendor() && a.OS == b.OS && a.Env == b.Env
+	return a.Arch == b.Arch && a.KnownVendor() == b.KnownVendor() && a.OS == b.OS && a.Env == b.Env
 }
 
 func (c *Context) unwrapXopenmpTarget(args *options.Args, a *options.Arg) *options.Arg {

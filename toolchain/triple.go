@@ -45,7 +45,7 @@ func ParseTriple(text string) Triple {
 func OpenMPTriple(text string) Triple {
 	t := ParseTriple(text)
 	switch {
-	case t.knownVendor() != "" && isOS(t.OS):
+	case t.KnownVendor() != "" && isOS(t.OS):
 	case t.Arch == NVPTX64:
 		return ParseTriple("nvptx64-nvidia-cuda")
 	case t.Arch == AMDGCN:
@@ -94,7 +94,8 @@ func (t Triple) FourParts() string {
 	return text + strings.Repeat("-unknown", max(0, 3-strings.Count(text, "-")))
 }
 
-func (t Triple) knownVendor() string {
+// KnownVendor returns the vendor if LLVM knows it, or "".
+func (t Triple) KnownVendor() string {
 	switch t.Vendor {
 	case "apple", "pc", "scei", "sie", "fsl", "ibm", "img", "mti", "nvidia", "csr", "amd", "mesa", "suse", "oe", "intel", "meta":
 		return t.Vendor

@@ -33,6 +33,7 @@ var (
 	InvalidRTLib             = message{Severity: diag.Error, Format: "invalid runtime library name in argument '%0'"}
 	InvalidUnwindLib         = message{Severity: diag.Error, Format: "invalid unwind library name in argument '%0'"}
 	IncompatibleUnwindLib    = message{Severity: diag.Error, Format: "--rtlib=libgcc requires --unwindlib=libgcc"}
+	CannotMix                = message{Severity: diag.Error, Format: "cannot specify '%1' along with '%0'"}
 	InvalidGCCInstallDir     = message{Severity: diag.Error, Format: "'%0' does not contain a GCC installation"}
 	InvalidThreadModel       = message{Severity: diag.Error, Format: "invalid thread model '%0' in '%1' for this target"}
 	XarchNeedsValue          = message{Severity: diag.Error, Format: "invalid Xarch argument: '%0', options requiring arguments are unsupported"}
@@ -69,7 +70,6 @@ var (
 var (
 	MixedOffload       = message{Severity: diag.Error, Format: "mixed %0 and %1 offloading compilation is not supported"}
 	BadOffloadTarget   = message{Severity: diag.Error, Format: "invalid or unsupported offload target: '%0'"}
-	BadHostArch        = message{Severity: diag.Error, Format: "unsupported architecture '%0' for host compilation"}
 	BadGPUArch         = message{Severity: diag.Error, Format: "unsupported %0 gpu architecture: %1"}
 	MissingGPUArch     = message{Severity: diag.Error, Format: "must pass in an explicit %0 gpu architecture to '%1'"}
 	BadTargetID        = message{Severity: diag.Error, Format: "invalid target ID '%0'; format is a processor name followed by an optional colon-delimited list of features followed by an enable/disable sign (e.g., 'gfx908:sramecc+:xnack-')"}

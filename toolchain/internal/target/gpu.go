@@ -1,13 +1,72 @@
 package target
 
 import (
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 )
 
-func gpuCPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) string { return c.Arch }
+// PTXLevel is a toolchain that knows the PTX version of its CUDA installation.
+type PTXLevel interface {
+	PTXFeature() jobs.Word
+}
+
+// amdTargetID returns the option that names an AMD processor: OpenMP uses -march=.
+func amdTargetID(args *options.Args) *options.Arg {
+	if a := args.Last(opt.McpuEQ); a != nil {
+		return a
+	}
+	return args.Last(opt.MarchEQ)
+}
+
+func gpuCPU(_ *toolchain.Command, t toolchain.Triple, args *options.Args) string {
+	if t.Arch == toolchain.NVPTX64 {
+		return args.Value(opt.MarchEQ)
+	}
+	if p := gpu.FindAMD(amdTargetID(args).Value()); p != nil {
+		return p.Name
+	}
+	return ""
+}
 
 func gpuFeatures(c *toolchain.Command, t toolchain.Triple, args *options.Args) []jobs.Word {
+	if t.Arch == toolchain.AMDGCN {
+		return amdFeatures(c, args)
+	}
+	if a := args.Last(opt.CudaFeatureEQ); a != nil {
+		return jobs.Words(c.ReasonFor(a), a.Value())
+	}
+	if level, ok := c.ToolChain.(PTXLevel); ok {
+		return []jobs.Word{level.PTXFeature()}
+	}
 	return nil
+}
+
+func amdFeatures(c *toolchain.Command, args *options.Args) []jobs.Word {
+	var words []jobs.Word
+	add := func(a *options.Arg, features ...string) {
+		if a != nil {
+			words = append(words, jobs.Words(c.ReasonFor(a), features...)...)
+		}
+	}
+	named := amdTargetID(args)
+	id, valid := gpu.ParseTargetID(named.Value())
+	if valid {
+		add(named, id.Features()...)
+	}
+	add(args.Winner(opt.Mwavefrontsize64, opt.MnoWavefrontsize64), "+wavefrontsize64")
+	add(args.Winner(opt.MamdgpuPreciseMemoryOp, opt.MnoAmdgpuPreciseMemoryOp), "+precise-memory")
+	warned := false
+	for _, a := range args.Take(opt.MAmdgpuFeaturesGroup) {
+		if !a.Is(opt.MnoCumode) || id.Processor != nil && id.Processor.WGP {
+			add(a, featureOf(a))
+		} else if !warned {
+			c.Report(msg.IgnoredForCPU, a.String(), gpuCPU(c, c.Triple, args))
+			warned = true
+		}
+	}
+	return words
 }

@@ -1,0 +1,140 @@
+package actions
+
+import (
+	"slices"
+
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+)
+
+// newDriver embeds device code in each host object, for the linker wrapper to link.
+type newDriver struct{ *Request }
+
+func (*newDriver) start(input *Action) *Action                  { return input }
+func (*newDriver) beforePhase(host *Action, _, _ Phase) *Action { return host }
+
+func (d *newDriver) finish(host *Action) []*Action {
+	if host == nil {
+		return nil
+	}
+	host.markHost(d.Model, Arch{})
+	return []*Action{host}
+}
+
+func (d *newDriver) link(inputs []*Action) []*Action {
+	if len(inputs) == 0 {
+		return nil
+	}
+	return []*Action{d.hostLink(inputs, true)}
+}
+
+// afterPhase attaches all device work to the host's compile action, or to its
+// preprocessing if that is all there is.
+func (d *newDriver) afterPhase(host *Action) *Action {
+	source := host.Source()
+	if d.HostOnly || !source.Type.IsSource() {
+		return host
+	}
+	wholeHIP := d.Model == OffloadHIP && !d.relocatable()
+	objectsOnly := d.Model == OffloadHIP && d.emitsRelocatableHIP()
+	if host.Kind != Compile && d.Final != PhasePreprocess {
+		return host
+	}
+	devices := d.deviceActions(source, host)
+	for i, device := range devices {
+		output := device.Action.Type
+		if wholeHIP && d.DeviceOnly && !objectsOnly && (output == Object || output == LTOBC) {
+			devices[i].Action = newAction(Link, Image, device.Action)
+		}
+	}
+	parts := d.parts(devices)
+	allLinked := !slices.ContainsFunc(parts, func(a *Action) bool { return a.Type != Image })
+	bundle := d.Args.Enabled(opt.GpuBundleOutput, opt.NoGpuBundleOutput, false) || wholeHIP && d.DeviceOnly && allLinked
+	switch {
+	case d.DeviceOnly && !bundle:
+		return forDevices(d.Model, Nothing, devices...)
+	case len(parts) == 0:
+		return host
+	}
+	container := d.container(parts, wholeHIP)
+	if d.DeviceOnly {
+		return forDevices(d.Model, Nothing, container)
+	}
+	// Where there is nothing to embed, the devices' jobs must still run.
+	if host.Kind == Compile && !slices.ContainsFunc(parts, func(a *Action) bool { return a.Type == Nothing }) {
+		devices = []Dependence{container}
+	}
+	return joined(d.Model, Dependence{Action: host, Target: d.Host}, devices...)
+}
+
+// emitsRelocatableHIP reads -fhip-emit-relocatable and reports what it does not go with.
+func (r *Request) emitsRelocatableHIP() bool {
+	if !r.Args.Enabled(opt.FhipEmitRelocatable, opt.FnoHipEmitRelocatable, false) {
+		return false
+	}
+	if r.relocatable() {
+		r.Log.Report(msg.NotValidWith, "-fhip-emit-relocatable", "-fgpu-rdc")
+	}
+	if !r.DeviceOnly {
+		r.Log.Report(msg.NotValidWithout, "-fhip-emit-relocatable", "--offload-device-only")
+	}
+	return true
+}
+
+// deviceActions takes the source through its phases for each device and architecture.
+func (d *newDriver) deviceActions(source, host *Action) []Dependence {
+	if d.Model == OffloadCUDA && !source.Type.IsCUDA() || d.Model == OffloadHIP && !source.Type.IsHIP() {
+		return nil
+	}
+	var devices []Dependence
+	for _, target := range d.Devices {
+		for _, name := range d.Archs(target) {
+			device := Dependence{Target: target, Arch: Arch{name, name != ""}}
+			device.Action = &Action{Kind: Input, Type: source.Type, Arg: source.Arg, CUID: source.CUID}
+			for _, phase := range source.Type.phases(min(d.Final, PhaseAssemble)) {
+				if device.Action.Type != Nothing {
+					device.Action = d.deviceStep(phase, device, host)
+				}
+			}
+			devices = append(devices, device)
+		}
+	}
+	return devices
+}
+
+func (d *newDriver) deviceStep(phase Phase, device Dependence, host *Action) *Action {
+	device.Action.markDevice(d.Model, device.Target, device.Arch)
+	device.Action = d.step(phase, device.Action, d.Model)
+	if d.Model != OffloadOpenMP || device.Action.Kind != Compile || host.Kind != Compile || host.Type == Nothing {
+		return device.Action
+	}
+	// An OpenMP device reads the host's IR to learn which declarations to emit.
+	host.Shared = true
+	return joined(d.Model, Dependence{host, d.Host, device.Arch}, device)
+}
+
+// parts returns what goes into the container: for whole-program CUDA the PTX too.
+func (d *newDriver) parts(devices []Dependence) []*Action {
+	parts := make([]*Action, len(devices))
+	for i, device := range devices {
+		members := []Dependence{device}
+		if d.Model == OffloadCUDA && device.Action.Type == Object && !d.relocatable() {
+			members = append(members, Dependence{device.Action.Inputs[0], device.Target, device.Arch})
+		}
+		parts[i] = forDevices(d.Model, device.Action.Type, members...)
+	}
+	return parts
+}
+
+func (d *newDriver) container(parts []*Action, wholeHIP bool) Dependence {
+	switch {
+	case d.Model == OffloadCUDA && !d.relocatable():
+		return Dependence{Action: newAction(Link, CUDAFatbin, parts...), Target: d.Devices[0]}
+	case wholeHIP && d.DeviceOnly:
+		return Dependence{Action: newAction(Link, HIPFatbin, parts...), Target: d.Devices[0]}
+	case wholeHIP:
+		return Dependence{Action: newAction(LinkerWrapper, HIPFatbin, newAction(Package, Image, parts...)), Target: d.Devices[0]}
+	default:
+		return Dependence{Action: newAction(Package, Image, parts...), Target: d.Host}
+	}
+}

@@ -1,0 +1,138 @@
+package actions
+
+import (
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+)
+
+// stops lists the options that end compilation early. The first row that is used
+// wins, wherever it stands on the line, and later rows stay unclaimed.
+var stops = [...]struct {
+	last    Phase
+	options []opt.ID
+}{
+	{PhasePreprocess, []opt.ID{opt.E}},
+	{PhasePreprocess, []opt.ID{opt.M, opt.MM}},
+	{PhasePrecompile, []opt.ID{opt.Precompile}},
+	{PhasePrecompile, []opt.ID{opt.FmoduleHeader, opt.FmoduleHeaderEQ}},
+	{PhaseCompile, []opt.ID{opt.FsyntaxOnly}},
+	{PhaseCompile, []opt.ID{opt.ModuleFileInfo}},
+	{PhaseCompile, []opt.ID{opt.VerifyPch}},
+	{PhaseCompile, []opt.ID{opt.LongAnalyze}},
+	{PhaseCompile, []opt.ID{opt.EmitAst}},
+	{PhaseBackend, []opt.ID{opt.S}},
+	{PhaseAssemble, []opt.ID{opt.LowerC}},
+}
+
+// FinalPhase returns the last phase to run and the option that says so, if any.
+func FinalPhase(args *options.Args) (Phase, *options.Arg) {
+	for _, stop := range stops {
+		if a := args.Last(stop.options...); a != nil {
+			return stop.last, a
+		}
+	}
+	return PhaseLink, nil
+}
+
+// FirstPhase returns the phase in which a file of the type is first read.
+func (t Type) FirstPhase() Phase { return types[t].phases[0] }
+
+// step returns the action for one phase, or input itself if the phase is skipped.
+func (r *Request) step(phase Phase, input *Action, device OffloadKind) *Action {
+	switch phase {
+	case PhasePreprocess:
+		return newAction(Preprocess, r.preprocessedType(input.Type), input)
+	case PhasePrecompile:
+		return r.precompile(input)
+	case PhaseCompile:
+		return r.compile(input)
+	case PhaseBackend:
+		// With the new driver, the wrapper's link optimises HIP device code.
+		if device == OffloadHIP && r.asksForNewDriver() && !r.DeviceOnly {
+			return input
+		}
+		return newAction(Backend, r.backendType(input, device), input)
+	default:
+		if input.Type != PPAsm {
+			return input
+		}
+		return newAction(Assemble, Object, input)
+	}
+}
+
+func (r *Request) asksForNewDriver() bool {
+	return r.Args.Enabled(opt.OffloadNewDriver, opt.NoOffloadNewDriver, false)
+}
+
+func (r *Request) preprocessedType(input Type) Type {
+	args := r.Args
+	if args.Has(opt.M, opt.MM) && !args.Has(opt.MD, opt.MMD) {
+		return Dependencies
+	}
+	if args.Enabled(opt.FrewriteIncludes, opt.FnoRewriteIncludes, false) ||
+		args.Enabled(opt.FrewriteImports, opt.FnoRewriteImports, false) ||
+		args.Enabled(opt.FdirectivesOnly, opt.FnoDirectivesOnly, false) {
+		return input // still needs preprocessing
+	}
+	return input.Preprocessed()
+}
+
+func (r *Request) precompile(input *Action) *Action {
+	output := input.Type.precompiled()
+	// A reduced module interface is a by-product of the compile phase.
+	if !r.Args.Has(opt.FnoModulesReducedBmi) && output == ModuleFile && !r.Args.Has(opt.Precompile) {
+		return input
+	}
+	if output == PCH && r.Args.Has(opt.FmoduleNameEQ) {
+		output = ModuleFile
+	}
+	if r.Args.Has(opt.FsyntaxOnly) {
+		output = Nothing
+	}
+	return newAction(Precompile, output, input)
+}
+
+func (r *Request) compile(input *Action) *Action {
+	switch {
+	case r.Args.Has(opt.FsyntaxOnly):
+		return newAction(Compile, Nothing, input)
+	case r.Args.Has(opt.LongAnalyze):
+		return newAction(Analyze, Plist, input)
+	case r.Args.Has(opt.EmitAst):
+		return newAction(Compile, AST, input)
+	case r.Args.Has(opt.ModuleFileInfo):
+		return newAction(Compile, ModuleFile, input)
+	case r.Args.Has(opt.VerifyPch):
+		return newAction(VerifyPCH, Nothing, input)
+	}
+	return newAction(Compile, LLVMBC, input)
+}
+
+func (r *Request) backendType(input *Action, device OffloadKind) Type {
+	onHost := device == NoOffload
+	if onHost && r.LTO && r.Args.Has(opt.FfatLtoObjects) && !r.Args.Has(opt.EmitLlvm) {
+		return PPAsm
+	}
+	if onHost && r.LTO || !onHost && r.OffloadLTO {
+		if r.Args.Has(opt.S) {
+			return LTOIR
+		}
+		return LTOBC
+	}
+	r.Args.Claim(opt.UseSpirvBackend, opt.NoUseSpirvBackend)
+	if !r.Args.Has(opt.EmitLlvm) && !r.linksAsBitcode(input, device) {
+		return PPAsm
+	}
+	if r.Args.Has(opt.S) && (onHost || r.DeviceOnly || device == OffloadHIP && !r.asksForNewDriver()) {
+		return LLVMIR
+	}
+	return LLVMBC
+}
+
+// linksAsBitcode holds for AMDGPU code that is linked later: it has no object-level linking.
+func (r *Request) linksAsBitcode(input *Action, device OffloadKind) bool {
+	if device != OffloadHIP && (device == NoOffload || input.Target == nil || !input.Target.AMDGPU) {
+		return false
+	}
+	return r.relocatable() || r.asksForNewDriver() && !r.DeviceOnly || device == OffloadOpenMP
+}

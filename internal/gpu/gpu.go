@@ -1,0 +1,131 @@
+// Package gpu holds what clang 22 knows about NVIDIA's and AMD's processors. It is
+// data and target IDs only, and imports nothing from this module.
+package gpu
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Vendor makes a processor.
+type Vendor uint8
+
+// The vendors.
+const (
+	NVIDIA Vendor = iota + 1
+	AMD
+)
+
+// The architectures that clang 22 compiles for unless told otherwise.
+const (
+	DefaultCUDA = "sm_52"
+	DefaultHIP  = "gfx906"
+)
+
+// Processor is one GPU architecture.
+type Processor struct {
+	Name   string
+	Vendor Vendor
+	// FirstCUDA and LastCUDA bound the toolkits that support it, as major*10+minor.
+	// LastCUDA is 0 while no toolkit has dropped it.
+	FirstCUDA, LastCUDA int
+
+	XNACK, SRAMECC bool // can be switched in a target ID
+	XNACKAlways    bool
+	Wave32         bool
+	WGP            bool // has work-group processor mode
+	SlowDenormals  bool
+}
+
+// families lists processors that share their properties.
+var families = [...]struct {
+	names string
+	Processor
+}{
+	{"sm_20 sm_21", Processor{Vendor: NVIDIA, FirstCUDA: 70, LastCUDA: 80}},
+	{"sm_30 sm_32", Processor{Vendor: NVIDIA, FirstCUDA: 70, LastCUDA: 102}},
+	{"sm_35 sm_37", Processor{Vendor: NVIDIA, FirstCUDA: 70, LastCUDA: 118}},
+	{"sm_50 sm_52 sm_53", Processor{Vendor: NVIDIA, FirstCUDA: 70}},
+	{"sm_60 sm_61 sm_62", Processor{Vendor: NVIDIA, FirstCUDA: 80}},
+	{"sm_70", Processor{Vendor: NVIDIA, FirstCUDA: 90}},
+	{"sm_72", Processor{Vendor: NVIDIA, FirstCUDA: 91}},
+	{"sm_75", Processor{Vendor: NVIDIA, FirstCUDA: 100}},
+	{"sm_80", Processor{Vendor: NVIDIA, FirstCUDA: 110}},
+	{"sm_86", Processor{Vendor: NVIDIA, FirstCUDA: 111}},
+	{"sm_87", Processor{Vendor: NVIDIA, FirstCUDA: 114}},
+	{"sm_89 sm_90", Processor{Vendor: NVIDIA, FirstCUDA: 118}},
+	{"sm_90a", Processor{Vendor: NVIDIA, FirstCUDA: 120}},
+	{"sm_100 sm_100a sm_120 sm_120a", Processor{Vendor: NVIDIA, FirstCUDA: 128}},
+	{"sm_101 sm_101a", Processor{Vendor: NVIDIA, FirstCUDA: 128, LastCUDA: 129}},
+	{"sm_103 sm_103a sm_121 sm_121a", Processor{Vendor: NVIDIA, FirstCUDA: 129}},
+	{"sm_88 sm_110 sm_110a", Processor{Vendor: NVIDIA, FirstCUDA: 130}},
+
+	{"gfx600 gfx601 gfx602 gfx700 gfx701 gfx702 gfx703 gfx704 gfx705 gfx802 gfx803 gfx805", Processor{Vendor: AMD, SlowDenormals: true}},
+	{"gfx810", Processor{Vendor: AMD, SlowDenormals: true, XNACK: true}},
+	{"gfx801 gfx900 gfx902 gfx904 gfx909 gfx90c gfx9-generic", Processor{Vendor: AMD, XNACK: true}},
+	{"gfx906 gfx908 gfx90a gfx942 gfx950 gfx9-4-generic", Processor{Vendor: AMD, XNACK: true, SRAMECC: true}},
+	{"gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic", Processor{Vendor: AMD, XNACK: true, Wave32: true, WGP: true}},
+	{"gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic gfx1100 gfx1101 gfx1102 gfx1103 " +
+		"gfx1150 gfx1151 gfx1152 gfx1153 gfx11-generic gfx1200 gfx1201 gfx12-generic", Processor{Vendor: AMD, Wave32: true, WGP: true}},
+	{"gfx1250 gfx1251", Processor{Vendor: AMD, Wave32: true, XNACKAlways: true}},
+}
+
+// codeNames are the older names of AMD's processors.
+var codeNames = [...][2]string{
+	{"tahiti", "gfx600"}, {"pitcairn verde", "gfx601"}, {"hainan oland", "gfx602"}, {"kaveri", "gfx700"},
+	{"hawaii", "gfx701"}, {"kabini mullins", "gfx703"}, {"bonaire", "gfx704"}, {"carrizo", "gfx801"},
+	{"iceland tonga", "gfx802"}, {"fiji polaris10 polaris11", "gfx803"}, {"tongapro", "gfx805"}, {"stoney", "gfx810"},
+}
+
+func listed(names, name string) bool {
+	if !strings.Contains(names, name) {
+		return false
+	}
+	return slices.Contains(strings.Fields(names), name)
+}
+
+// Find returns the processor with a name or code name, or nil.
+func Find(name string) *Processor {
+	for _, pair := range codeNames {
+		if listed(pair[0], name) {
+			name = pair[1]
+		}
+	}
+	for i := range families {
+		if listed(families[i].names, name) {
+			p := families[i].Processor
+			p.Name = name
+			return &p
+		}
+	}
+	return nil
+}
+
+// FindAMD returns the AMD processor that a target ID starts with, or nil.
+func FindAMD(id string) *Processor {
+	name, _, _ := strings.Cut(id, ":")
+	if p := Find(name); p != nil && p.Vendor == AMD {
+		return p
+	}
+	return nil
+}
+
+// Capability returns the number in the name of an NVIDIA processor: 90 for sm_90a.
+func (p *Processor) Capability() int {
+	number, _ := strconv.Atoi(strings.Trim(p.Name, "sm_a"))
+	return number
+}
+
+// DefaultCodeObject is the version of AMDGPU code objects that clang 22 writes.
+const DefaultCodeObject = 6
+
+// CodeObjectVersion reads the value of -mcode-object-version=, and reports whether
+// clang supports it.
+func CodeObjectVersion(text string) (int, bool) {
+	version, err := strconv.ParseUint(text, 0, 32)
+	if err != nil {
+		return DefaultCodeObject, false
+	}
+	return int(version), version >= 4 && version <= DefaultCodeObject
+}

@@ -1,0 +1,72 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNoClang means that neither GDRIVER_CLANG nor PATH leads to a clang.
+var ErrNoClang = errors.New("no clang found: install clang 22 (on Debian, the package clang-22) or set GDRIVER_CLANG to its path")
+
+// FindClang returns the clang that name stands for. An empty name means
+// GDRIVER_CLANG, or else clang-22 or clang on PATH. Links to the running program
+// are passed over.
+func FindClang(name string) (string, error) {
+	source := ""
+	if name == "" {
+		name, source = os.Getenv("GDRIVER_CLANG"), "GDRIVER_CLANG: "
+	}
+	if name == "" {
+		for _, name := range []string{"clang-22", "clang"} {
+			if path, err := findOther(name); err == nil {
+				return path, nil
+			}
+		}
+		return "", ErrNoClang
+	}
+	path, err := findOther(name)
+	if err != nil {
+		return "", fmt.Errorf("%s%s: %w", source, name, err)
+	}
+	return path, nil
+}
+
+func findOther(name string) (string, error) {
+	candidates := []string{name}
+	if !strings.Contains(name, "/") {
+		candidates = nil
+		for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+			if dir != "" {
+				candidates = append(candidates, dir+"/"+name)
+			}
+		}
+	}
+	problem := errors.New("no such program")
+	for _, path := range candidates {
+		if !CanExecute(Live{}, path) {
+			continue
+		}
+		if !IsSelf(path) {
+			return path, nil
+		}
+		problem = errors.New("that is gdriver itself, not a clang")
+	}
+	return "", problem
+}
+
+// IsSelf reports whether path is the running program, or a link to it.
+func IsSelf(path string) bool {
+	self, err := os.Executable()
+	if err != nil {
+		return false
+	}
+	ours, err := os.Stat(self)
+	if err != nil {
+		return false
+	}
+	theirs, err := os.Stat(path)
+	return err == nil && os.SameFile(ours, theirs)
+}

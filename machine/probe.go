@@ -1,0 +1,114 @@
+package machine
+
+import "strings"
+
+// Op is a kind of question.
+type Op uint8
+
+// The questions.
+const (
+	OpStat Op = iota
+	OpReadDir
+	OpReadFile
+	OpOpen
+	OpRealPath
+	OpEnv
+	OpRun
+)
+
+func (o Op) String() string {
+	return [...]string{"stat", "list", "read", "open", "resolve", "variable", "run"}[o]
+}
+
+// Probe is one question that was put to a machine, and whether it had an answer.
+type Probe struct {
+	Op      Op
+	Subject string // a path, a variable's name or a command
+	Found   bool
+}
+
+// Recorder is a Machine that logs the probes of one plan, each Stat once. Unlike other
+// machines, it is not safe for concurrent use.
+type Recorder struct {
+	Machine
+	Probes []Probe
+
+	stats   map[string]statResult
+	workDir string
+}
+
+type statResult struct {
+	info Info
+	err  error
+}
+
+// Record starts a log.
+func Record(m Machine) *Recorder {
+	const typical = 256
+	return &Recorder{Machine: m, Probes: make([]Probe, 0, typical), stats: make(map[string]statResult, typical)}
+}
+
+func (r *Recorder) log(op Op, subject string, err error) {
+	r.Probes = append(r.Probes, Probe{op, subject, err == nil})
+}
+
+// Stat asks once for each path: every job of a plan looks at the same folders.
+func (r *Recorder) Stat(path string) (Info, error) {
+	result, known := r.stats[path]
+	if !known {
+		result.info, result.err = r.Machine.Stat(path)
+		r.stats[path] = result
+		r.log(OpStat, path, result.err)
+	}
+	return result.info, result.err
+}
+
+// ReadDir implements Machine.
+func (r *Recorder) ReadDir(path string) ([]string, error) {
+	names, err := r.Machine.ReadDir(path)
+	r.log(OpReadDir, path, err)
+	return names, err
+}
+
+// ReadFile implements Machine.
+func (r *Recorder) ReadFile(path string) ([]byte, error) {
+	data, err := r.Machine.ReadFile(path)
+	r.log(OpReadFile, path, err)
+	return data, err
+}
+
+// Open implements Machine.
+func (r *Recorder) Open(path string) (File, error) {
+	file, err := r.Machine.Open(path)
+	r.log(OpOpen, path, err)
+	return file, err
+}
+
+// RealPath implements Machine.
+func (r *Recorder) RealPath(path string) (string, error) {
+	real, err := r.Machine.RealPath(path)
+	r.log(OpRealPath, path, err)
+	return real, err
+}
+
+// LookupEnv implements Machine.
+func (r *Recorder) LookupEnv(name string) (string, bool) {
+	value, ok := r.Machine.LookupEnv(name)
+	r.Probes = append(r.Probes, Probe{OpEnv, name, ok})
+	return value, ok
+}
+
+// WorkDir implements Machine.
+func (r *Recorder) WorkDir() string {
+	if r.workDir == "" {
+		r.workDir = r.Machine.WorkDir()
+	}
+	return r.workDir
+}
+
+// Run implements Machine.
+func (r *Recorder) Run(argv []string) ([]byte, error) {
+	out, err := r.Machine.Run(argv)
+	r.log(OpRun, strings.Join(argv, " "), err)
+	return out, err
+}

@@ -1,0 +1,189 @@
+package machine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/gdriver/gdriver/internal/rawpath"
+)
+
+// Snapshot is a machine that a text file describes. See ParseSnapshot.
+type Snapshot struct {
+	clang   Clang
+	workDir string
+	env     map[string]string
+	outputs map[string][]byte // of helper programs, by command
+	root    *node
+	// local holds the user's own files: those below the working folder.
+	local Machine
+}
+
+var _ Machine = (*Snapshot)(nil)
+
+type node struct {
+	children   map[string]*node // nil unless a folder
+	link       string
+	content    []byte
+	executable bool
+}
+
+// WithLocalFiles returns a copy that takes files below its working folder from the
+// working folder of local, if it has none of that name. Response files and other
+// files that a command line names are then found.
+func (s *Snapshot) WithLocalFiles(local Machine) *Snapshot {
+	overlay := *s
+	overlay.local = local
+	return &overlay
+}
+
+const maxLinks = 40 // as Linux
+
+// resolve follows a path to its node and its real path.
+func (s *Snapshot) resolve(path string) (*node, string, error) {
+	if path == "" {
+		return nil, "", syscall.ENOENT
+	}
+	var nodeStack [24]*node
+	var nameStack [24]string
+	nodes, names := append(nodeStack[:0], s.root), append(nameStack[:0], "")
+	rest := rawpath.Abs(s.workDir, path)
+	for links := 0; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		dir := nodes[len(nodes)-1]
+		switch child := dir.children[name]; {
+		case dir.children == nil:
+			return nil, "", syscall.ENOTDIR
+		case name == "" || name == ".":
+		case name == "..":
+			keep := max(len(nodes)-1, 1)
+			nodes, names = nodes[:keep], names[:keep]
+		case child == nil:
+			return nil, "", syscall.ENOENT
+		case child.link == "":
+			nodes, names = append(nodes, child), append(names, name)
+		case links == maxLinks:
+			return nil, "", syscall.ELOOP
+		default:
+			links++
+			if rest = rawpath.Join(child.link, rest); rawpath.IsAbs(child.link) {
+				nodes, names = nodes[:1], names[:1]
+			}
+		}
+	}
+	if len(names) == 1 {
+		return s.root, "/", nil
+	}
+	return nodes[len(nodes)-1], strings.Join(names, "/"), nil
+}
+
+// localPath returns the name by which the local machine knows a path that the
+// snapshot lacks.
+func (s *Snapshot) localPath(path string, err error) (string, bool) {
+	if s.local == nil || !errors.Is(err, syscall.ENOENT) {
+		return "", false
+	}
+	if !rawpath.IsAbs(path) {
+		return path, true
+	}
+	return strings.CutPrefix(path, s.workDir+"/")
+}
+
+// Stat implements Machine.
+func (s *Snapshot) Stat(path string) (Info, error) {
+	n, _, err := s.resolve(path)
+	if local, ok := s.localPath(path, err); ok {
+		return s.local.Stat(local)
+	} else if err != nil {
+		return Info{}, err
+	}
+	return Info{IsDir: n.children != nil, IsRegular: n.children == nil, IsExecutable: n.executable, Size: int64(len(n.content))}, nil
+}
+
+// ReadDir implements Machine.
+func (s *Snapshot) ReadDir(path string) ([]string, error) {
+	n, _, err := s.resolve(path)
+	if local, ok := s.localPath(path, err); ok {
+		return s.local.ReadDir(local)
+	} else if err != nil {
+		return nil, err
+	}
+	if n.children == nil {
+		return nil, syscall.ENOTDIR
+	}
+	return slices.Sorted(maps.Keys(n.children)), nil
+}
+
+// ReadFile implements Machine.
+func (s *Snapshot) ReadFile(path string) ([]byte, error) {
+	n, _, err := s.resolve(path)
+	if local, ok := s.localPath(path, err); ok {
+		return s.local.ReadFile(local)
+	} else if err != nil {
+		return nil, err
+	}
+	if n.children != nil {
+		return nil, syscall.EISDIR
+	}
+	return n.content, nil
+}
+
+type memoryFile struct{ *bytes.Reader }
+
+func (memoryFile) Close() error { return nil }
+
+// Open implements Machine.
+func (s *Snapshot) Open(path string) (File, error) {
+	_, _, err := s.resolve(path)
+	if local, ok := s.localPath(path, err); ok {
+		return s.local.Open(local)
+	}
+	data, err := s.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return memoryFile{bytes.NewReader(data)}, nil
+}
+
+// RealPath implements Machine.
+func (s *Snapshot) RealPath(path string) (string, error) {
+	_, real, err := s.resolve(path)
+	if local, ok := s.localPath(path, err); ok {
+		return s.local.RealPath(local)
+	}
+	return real, err
+}
+
+// LookupEnv implements Machine.
+func (s *Snapshot) LookupEnv(name string) (string, bool) {
+	value, ok := s.env[name]
+	return value, ok
+}
+
+// WorkDir implements Machine.
+func (s *Snapshot) WorkDir() string { return s.workDir }
+
+// Run answers with the recorded output. A helper that has none fails.
+func (s *Snapshot) Run(argv []string) ([]byte, error) {
+	if out, ok := s.outputs[strings.Join(argv, " ")]; ok {
+		return out, nil
+	}
+	if !Exists(s, argv[0]) {
+		return nil, missingHelper(argv[0])
+	}
+	return nil, fmt.Errorf("%s: ", argv[0])
+}
+
+// Terminal implements Machine.
+func (*Snapshot) Terminal() Terminal { return Terminal{} }
+
+// Clang implements Machine.
+func (s *Snapshot) Clang() *Clang { return &s.clang }
+
+// AssumesInputs implements Machine.
+func (*Snapshot) AssumesInputs() bool { return true }

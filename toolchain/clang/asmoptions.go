@@ -1,0 +1,189 @@
+package clang
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// This file translates -Wa, and -Xassembler for the integrated assembler. It mirrors
+// CollectArgsForIntegratedAssembler.
+
+var (
+	badDefsym      = diag.Message{Severity: diag.Error, Format: "defsym must be of the form: sym=value: %0"}
+	badDefsymValue = diag.Message{Severity: diag.Error, Format: "value is not an integer: %0"}
+	crelIsTrial    = diag.Message{Severity: diag.Error, Format: "-Wa,--allow-experimental-crel must be specified to use -Wa,--crel. CREL is experimental and uses a non-standard section type code"}
+	sframeIsTrial  = diag.Message{Severity: diag.Error, Format: "-Wa,--allow-experimental-sframe must be specified to use -Wa,--gsframe. SFrames are experimental and may be removed at any time without warning"}
+)
+
+// claimAssemblerOptions keeps -E and -S quiet about options that -c would use.
+func claimAssemblerOptions(c *toolchain.Command) {
+	if c.UsesIntegratedAssembler() {
+		c.Args.Claim(opt.MrelaxAll, opt.MnoRelaxAll, opt.MincrementalLinkerCompatible, opt.MnoIncrementalLinkerCompatible)
+	}
+	c.Args.Claim(opt.WaCOMMA, opt.Xassembler, opt.FemitDwarfUnwindEQ)
+}
+
+// asmOptions holds what is added after all values are read. Each is the option that
+// asked for it, or nil.
+type asmOptions struct {
+	*toolchain.Command
+	// host decides which values are known, even for a device's job.
+	host toolchain.Triple
+
+	crel, sframe, implicitMapSymbols, noExecStack, relaxBy *options.Arg
+	allowCrel, allowSframe, relax, takesNext               bool
+}
+
+func addAssemblerOptions(c *toolchain.Command) {
+	c.OptIn(opt.MrelaxAll, opt.MnoRelaxAll)
+	c.OptIn(opt.MincrementalLinkerCompatible, opt.MnoIncrementalLinkerCompatible)
+	c.Last(opt.FemitDwarfUnwindEQ)
+	c.OptIn(opt.FemitCompactUnwindNonCanonical, opt.FnoEmitCompactUnwindNonCanonical)
+	s := &asmOptions{Command: c, host: c.Host.Common().Triple, relax: c.Clang.RelaxRelocations}
+	for _, a := range c.Args.Take(opt.WaCOMMA, opt.Xassembler, opt.MimplicitItEQ) {
+		for _, value := range a.Values {
+			if s.takesNext {
+				c.For(a, value)
+				s.takesNext = false
+			} else if !s.readForHost(a, value) && !s.remember(a, value) && !s.translate(a, value) {
+				break
+			}
+		}
+	}
+	s.finish()
+}
+
+func (s *asmOptions) readForHost(a *options.Arg, value string) bool {
+	name, setting, _ := strings.Cut(value, "=")
+	allowed := []string{"yes", "no"}
+	switch {
+	case s.host.Arch == toolchain.X8664 && value == "-msse2avx":
+		s.For(a, value)
+		return true
+	case s.host.Arch == toolchain.X8664 && (name == "-mrelax-relocations" || name == "--mrelax-relocations"):
+		s.relax, s.relaxBy = setting == "yes", a
+	case s.host.Arch == toolchain.AArch64 && name == "-mmapsyms":
+		if allowed, s.implicitMapSymbols = []string{"default", "implicit"}, nil; setting == "implicit" {
+			s.implicitMapSymbols = a
+		}
+	default:
+		return false
+	}
+	if !slices.Contains(allowed, setting) {
+		s.Report(msg.UnsupportedValue, "-Wa,"+name+"=", setting)
+	}
+	return true
+}
+
+func (s *asmOptions) remember(a *options.Arg, value string) bool {
+	switch value {
+	case "--noexecstack":
+		s.noExecStack = a
+	case "--crel":
+		s.crel = a
+	case "--no-crel":
+		s.crel = nil
+	case "--allow-experimental-crel":
+		s.allowCrel = true
+	case "--gsframe":
+		s.sframe = a
+	case "--allow-experimental-sframe":
+		s.allowSframe = true
+	case "-force_cpusubtype_ALL":
+	default:
+		// The processor's options are read with its features.
+		return hasPrefix(value, "-mcpu", "-mfpu", "-mhwdiv", "-march")
+	}
+	return true
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// translate reports whether the option's remaining values are still read.
+func (s *asmOptions) translate(a *options.Arg, value string) bool {
+	version, isDWARF := strings.CutPrefix(value, "-gdwarf-")
+	switch dir, isDir := strings.CutPrefix(value, "-fdebug-compilation-dir="); {
+	case value == "-L":
+		s.For(a, "-msave-temp-labels")
+	case value == "--fatal-warnings":
+		s.For(a, "-massembler-fatal-warnings")
+	case value == "--no-warn" || value == "-W":
+		s.For(a, "-massembler-no-warn")
+	case value == "-I" || value == "-fdebug-compilation-dir":
+		s.For(a, value)
+		s.takesNext = true
+	case isDWARF && len(version) == 1 && version >= "2" && version <= "6":
+		s.For(a, "-debug-info-kind=constructor", "-dwarf-version="+version)
+	case isDWARF, value == "-nocompress-debug-sections", value == "--nocompress-debug-sections",
+		hasPrefix(value, "-I", "-compress-debug-sections", "--compress-debug-sections"):
+		s.For(a, value)
+	case isDir:
+		s.For(a, "-fdebug-compilation-dir", dir)
+	case value == "-defsym" || value == "--defsym":
+		return s.defineSymbol(a, value)
+	case value == "--version":
+		s.NotModelled("-Wa,--version")
+	default:
+		s.Report(msg.UnsupportedValue, a.Spelling, value)
+	}
+	return true
+}
+
+func (s *asmOptions) defineSymbol(a *options.Arg, flag string) bool {
+	if len(a.Values) != 2 {
+		s.Report(badDefsym, flag)
+		return false
+	}
+	name, number, _ := strings.Cut(a.Values[1], "=")
+	switch _, err := strconv.ParseInt(number, 0, 64); {
+	case name == "" || number == "":
+		s.Report(badDefsym, a.Values[1])
+	case err != nil:
+		s.Report(badDefsymValue, number)
+	default:
+		s.For(a, "--defsym")
+		s.takesNext = true
+	}
+	return s.takesNext
+}
+
+func (s *asmOptions) finish() {
+	if s.crel != nil {
+		if s.For(s.crel, "--crel"); !s.allowCrel {
+			s.Report(crelIsTrial)
+		}
+	}
+	switch {
+	case s.sframe == nil:
+	case s.host.Arch != toolchain.X8664:
+		s.Report(msg.UnsupportedForTarget, "-Wa,--gsframe", s.TargetTriple)
+	case !s.allowSframe:
+		s.Report(sframeIsTrial)
+	default:
+		s.For(s.sframe, "--gsframe")
+	}
+	if s.implicitMapSymbols != nil {
+		s.For(s.implicitMapSymbols, "-mmapsyms=implicit")
+	}
+	if !s.relax {
+		s.For(s.relaxBy, "-mrelax-relocations=no")
+	}
+	if s.noExecStack != nil {
+		s.For(s.noExecStack, "-mnoexecstack")
+	}
+	if a := s.Args.Last(opt.FembedBitcodeEQ); a.Value() == "marker" {
+		s.Render(a)
+	}
+	if file, ok := s.Machine.LookupEnv("AS_SECURE_LOG_FILE"); ok {
+		s.Because(toolchain.Variable("AS_SECURE_LOG_FILE"), "-as-secure-log-file", file)
+	}
+}

@@ -1,0 +1,66 @@
+package clang
+
+import (
+	"cmp"
+
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// This file holds what link-time optimisation adds to a cc1 job.
+
+func (c *cc1) ltoOption() *options.Arg {
+	if c.onDevice() {
+		return c.InputArgs.Peek(opt.FoffloadLtoEQ, opt.FopenmpTargetJit)
+	}
+	return c.InputArgs.Peek(opt.FltoEQ)
+}
+
+func ltoUnit(c *cc1) {
+	switch {
+	case c.lto == toolchain.NoLTO:
+	case c.onDevice() && c.isCUDA() && !c.newDriver():
+		c.Reject(c.ltoOption().String())
+	case c.onDevice() && c.isCUDA() && !c.relocatable():
+		c.Report(msg.UnsupportedForMode, c.ltoOption().String(), "-fno-gpu-rdc")
+	default:
+		c.For(c.ltoOption(), "-flto="+c.lto.String(), "-flto-unit")
+	}
+}
+
+func wholeProgram(c *cc1) {
+	eliminates := c.Args.Winner(opt.FvirtualFunctionElimination, opt.FnoVirtualFunctionElimination)
+	if eliminates != nil && c.lto != toolchain.FullLTO {
+		c.Report(msg.OnlyAllowedWith, "-fvirtual-function-elimination", "-flto=full")
+	}
+	c.Render(eliminates)
+
+	vtables := cmp.Or(c.Args.Last(opt.FwholeProgramVtables, opt.FnoWholeProgramVtables), eliminates)
+	if vtables.Is(opt.FnoWholeProgramVtables) {
+		if vtables = nil; eliminates != nil {
+			c.Report(msg.NotAllowedWith, "-fno-whole-program-vtables", "-fvirtual-function-elimination")
+		}
+	}
+	// The option is meant for whichever side has LTO.
+	if vtables != nil && c.LTO == toolchain.NoLTO && c.OffloadLTO == toolchain.NoLTO {
+		c.Report(msg.OnlyAllowedWith, "-fwhole-program-vtables", "-flto")
+	}
+	if vtables != nil && c.lto != toolchain.NoLTO {
+		c.For(vtables, "-fwhole-program-vtables")
+	}
+
+	c.Why = c.ReasonFor(vtables)
+	needed := vtables != nil || c.sanitizers.NeedsLTO() || c.unifiedLTO
+	if !c.If(opt.FsplitLtoUnit, opt.FnoSplitLtoUnit, needed, "-fsplit-lto-unit") && c.sanitizers.NeedsLTO() {
+		c.Report(msg.NotAllowedWith, "-fno-split-lto-unit", "-fsanitize=cfi")
+	}
+}
+
+func fatObjects(c *cc1) {
+	if a := c.Args.Winner(opt.FfatLtoObjects, opt.FnoFatLtoObjects); a != nil && c.lto != toolchain.NoLTO {
+		// Clang gives the last word twice.
+		c.For(a, "-flto="+c.lto.String(), "-flto-unit", "-ffat-lto-objects", "-ffat-lto-objects")
+	}
+}

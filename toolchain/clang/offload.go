@@ -1,0 +1,238 @@
+package clang
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/target"
+)
+
+// This file holds what CUDA, HIP and OpenMP add to a cc1 job, on either side.
+
+// SDK is a device toolchain whose version the host's compile must know.
+type SDK interface {
+	AddHostOptions(c *toolchain.Command)
+}
+
+func auxTriple(c *cc1) {
+	if !c.isGPULanguage() {
+		return
+	}
+	other := c.Host
+	if !c.onDevice() {
+		other = c.Devices[0]
+		if sdk, ok := other.(SDK); ok {
+			sdk.AddHostOptions(c.Command)
+		}
+	}
+	c.Add("-aux-triple", other.Common().Target.Triple)
+	if a := c.Args.Last(opt.MprintfKindEQ); a != nil && c.Action.Device == actions.OffloadHIP {
+		c.For(a, "-mprintf-kind="+a.Value(), "-Werror=format-invalid-specifier")
+	}
+}
+
+func openMPAuxTriple(c *cc1) {
+	c.Args.Claim(opt.MprintfKindEQ)
+	if c.Action.Device == actions.OffloadOpenMP {
+		c.Add("-aux-triple", c.Host.Common().Target.Triple)
+	}
+}
+
+func auxTarget(c *cc1) {
+	if c.Args.Has(opt.GpuUseAuxTripleOnly) || !c.onDevice() || !c.isGPULanguage() {
+		return
+	}
+	host, args := c.Host.Common().Triple, c.ArgsFor(c.Host, "", actions.NoOffload)
+	if cpu := target.CPU(c.Command, host, args); cpu.Text != "" {
+		c.Because(cpu.Reason, "-aux-target-cpu", cpu.Text)
+	}
+	for _, feature := range target.Features(c.Command, host, args, false) {
+		c.Because(feature.Reason, "-aux-target-feature", feature.Text)
+	}
+}
+
+var (
+	openMPSteps = [...]step{
+		wins{opt.FnoopenmpUseTls, opt.FopenmpUseTls},
+		last{opt.FopenmpSimd, opt.FnoOpenmpSimd},
+		all{opt.FopenmpEnableIrbuilder},
+		all{opt.FopenmpVersionEQ},
+		wins{opt.FnoOpenmpExtensions, opt.FopenmpExtensions},
+		all{opt.FopenmpCudaNumberOfSmEQ},
+		all{opt.FopenmpCudaBlocksPerSmEQ},
+		all{opt.FopenmpCudaTeamsReductionRecsNumEQ},
+		last{opt.FopenmpOptimisticCollapse},
+		wins{opt.FopenmpCudaMode, opt.FnoOpenmpCudaMode},
+		all{opt.FopenmpTargetDebugEQ},
+		wins{opt.FopenmpTargetDebug, opt.FnoOpenmpTargetDebug},
+		wins{opt.FopenmpAssumeTeamsOversubscription, opt.FnoOpenmpAssumeTeamsOversubscription},
+		wins{opt.FopenmpAssumeThreadsOversubscription, opt.FnoOpenmpAssumeThreadsOversubscription},
+		last{opt.FopenmpAssumeNoThreadState},
+		last{opt.FopenmpAssumeNoNestedParallelism},
+		last{opt.FopenmpOffloadMandatory},
+		last{opt.FopenmpForceUsm},
+	}
+	simdOnlySteps = [...]step{
+		last{opt.FopenmpSimd, opt.FnoOpenmpSimd},
+		all{opt.FopenmpVersionEQ},
+		wins{opt.FnoOpenmpExtensions, opt.FopenmpExtensions},
+	}
+)
+
+func (c *cc1) run(steps []step) {
+	for _, s := range steps {
+		s.apply(c)
+	}
+}
+
+func openMP(c *cc1) {
+	a := toolchain.OpenMP(c.Args)
+	if a == nil || c.Args.Enabled(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm, false) || c.onDevice() && c.isGPULanguage() {
+		c.run(simdOnlySteps[:])
+		return
+	}
+	// Clang generates code for LLVM's runtime only.
+	if runtime := c.OpenMPRuntime(c.Args); runtime == toolchain.Libomp || runtime == toolchain.Libiomp5 {
+		c.For(a, "-fopenmp")
+		c.run(openMPSteps[:])
+	}
+}
+
+func offloadDriver(c *cc1) {
+	if !c.If(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm, false, "--offload-new-driver", "-foffload-via-llvm") {
+		c.If(opt.OffloadNewDriver, opt.NoOffloadNewDriver, c.Offload == actions.OffloadCUDA, "--offload-new-driver")
+	}
+}
+
+func gpuLanguage(c *cc1) {
+	if c.isHIP() {
+		c.If(opt.FhipNewLaunchApi, opt.FnoHipNewLaunchApi, true, "-fhip-new-launch-api")
+		c.OptIn(opt.FgpuAllowDeviceInit, opt.FnoGpuAllowDeviceInit)
+		c.Last(opt.Hipstdpar)
+		c.Last(opt.HipstdparInterposeAlloc)
+		c.OptIn(opt.FhipKernelArgName, opt.FnoHipKernelArgName)
+	}
+	if rdc := c.Args.Winner(opt.FgpuRdc, opt.FnoGpuRdc); c.isGPULanguage() {
+		c.Render(rdc)
+		c.OptIn(opt.FgpuDeferDiag, opt.FnoGpuDeferDiag)
+		c.If(opt.FgpuExcludeWrongSideOverloads, opt.FnoGpuExcludeWrongSideOverloads, false, "-fgpu-exclude-wrong-side-overloads", "-fgpu-defer-diag")
+	}
+}
+
+func (c *cc1) relocatable() bool { return c.Args.Enabled(opt.FgpuRdc, opt.FnoGpuRdc, false) }
+
+func (c *cc1) newDriver() bool {
+	return c.Args.Enabled(opt.OffloadNewDriver, opt.NoOffloadNewDriver, c.Offload == actions.OffloadCUDA)
+}
+
+func embedDeviceCode(c *cc1) {
+	switch {
+	case len(c.embedded) == 0 || c.onDevice():
+	case c.isGPULanguage() && (!c.newDriver() || !c.relocatable()):
+		c.Add("-fcuda-include-gpubinary")
+		c.Read("", *c.embedded[0].File, "")
+	default:
+		for _, in := range c.embedded {
+			c.Read("-fembed-offload-object=", c.ToolChain.InputFile(in), "")
+		}
+	}
+}
+
+func compilationUnit(c *cc1) {
+	if !c.isGPULanguage() {
+		c.Args.Claim(opt.FgpuApproxTranscendentals, opt.FnoGpuApproxTranscendentals)
+		return
+	}
+	if c.isCUDA() {
+		c.OptIn(opt.FcudaShortPtr, opt.FnoCudaShortPtr)
+	}
+	if id := c.Action.Source().CUID; id != "" {
+		c.For(c.DriverArgs.Peek(opt.CuidEQ, opt.FuseCuidEQ), "-cuid="+id)
+	}
+	fastMath := c.Args.Winner(opt.FfastMath, opt.FnoFastMath)
+	c.Why = c.ReasonFor(fastMath)
+	c.If(opt.FgpuApproxTranscendentals, opt.FnoGpuApproxTranscendentals, fastMath != nil, "-fgpu-approx-transcendentals")
+	if c.isHIP() {
+		c.Because(toolchain.Rule("HIP's headers declare variadic functions"), "-fcuda-allow-variadic-functions")
+		c.Last(opt.FgpuDefaultStreamEQ)
+	}
+}
+
+func deviceCode(c *cc1) {
+	switch c.Action.Device {
+	case actions.OffloadCUDA, actions.OffloadHIP:
+		if a := c.Args.Last(opt.FgpuInlineThresholdEQ); a.Value() != "" {
+			c.For(a, "-mllvm", "-inline-threshold="+a.Value())
+		}
+		if c.isHIP() {
+			c.OptIn(opt.FnoHipFp32CorrectlyRoundedDivideSqrt, opt.FhipFp32CorrectlyRoundedDivideSqrt)
+		}
+	case actions.OffloadOpenMP:
+		c.Add("-fopenmp-is-target-device")
+		c.When(opt.FoffloadViaLlvm, "-fcuda-is-device")
+		if len(c.embedded) > 0 {
+			c.Add("-fopenmp-host-ir-file-path")
+			c.Read("", *c.embedded[0].File, "")
+		}
+	}
+	if c.isArch(toolchain.AMDGCN) {
+		insertCodeObjectVersion(c.Command, true)
+		c.OptIn(opt.MunsafeFpAtomics, opt.MnoUnsafeFpAtomics)
+		c.OptIn(opt.MnoAmdgpuIeee, opt.MamdgpuIeee)
+	}
+}
+
+// insertCodeObjectVersion puts its words right after -cc1 or -cc1as.
+func insertCodeObjectVersion(c *toolchain.Command, forFrontend bool) {
+	a := c.Args.Last(opt.McodeObjectVersionEQ)
+	if a == nil {
+		return
+	}
+	number, _ := gpu.CodeObjectVersion(a.Value())
+	version := strconv.Itoa(number)
+	words := jobs.Words(c.ReasonFor(a), "-mcode-object-version="+version, "-mllvm", "--amdhsa-code-object-version="+version)
+	if !forFrontend {
+		words = words[1:]
+	}
+	c.Job.Args = slices.Insert(c.Job.Args, 1, words...)
+}
+
+func openMPTargets(c *cc1) {
+	if c.Action.Serves != actions.OffloadOpenMP {
+		return
+	}
+	triples := make([]string, len(c.Devices))
+	for i, device := range c.Devices {
+		triples[i] = device.Common().Triple.String()
+	}
+	c.For(c.InputArgs.Peek(opt.OffloadTargetsEQ, opt.OffloadArchEQ), "--offload-targets="+strings.Join(triples, ","))
+}
+
+// cudaArchList defines the macro with which nvcc lists every architecture of a compile.
+func cudaArchList(c *cc1) {
+	if c.Offload != actions.OffloadCUDA {
+		return
+	}
+	var numbers []int
+	for _, device := range c.Devices {
+		for _, arch := range c.Archs(device) {
+			if p := gpu.Find(arch); p != nil && p.Vendor == gpu.NVIDIA {
+				numbers = append(numbers, p.Capability()*10)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	var list []string
+	for _, number := range slices.Compact(numbers) {
+		list = append(list, strconv.Itoa(number))
+	}
+	if len(list) > 0 {
+		c.Because(toolchain.Rule("CUDA's headers expect the list of all architectures"), "-D__CUDA_ARCH_LIST__="+strings.Join(list, ","))
+	}
+}

@@ -1,0 +1,231 @@
+package clang
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// This file mirrors Clang::AddPreprocessingOptions.
+
+var (
+	mgNeedsM       = diag.Message{Severity: diag.Error, Format: "option '-MG' requires '-M' or '-MM'"}
+	noIDash        = diag.Message{Severity: diag.Error, Format: "'%0' not supported, please use -iquote instead"}
+	wrongInputType = diag.Message{Severity: diag.Error, Format: "'%0' invalid for input of type %1"}
+)
+
+func standardIncludes(c *cc1) {
+	if !c.When(opt.Nostdinc, "-nostdsysteminc", "-nobuiltininc") {
+		c.When(opt.Nostdlibinc, "-nostdsysteminc")
+		c.Last(opt.Nostdincxx)
+		c.Last(opt.Nobuiltininc)
+	}
+}
+
+func preprocessing(c *cc1) {
+	if !c.input.Type.IsSource() {
+		return
+	}
+	a := c.Args.Last(opt.C, opt.CC, opt.FminimizeWhitespace, opt.FnoMinimizeWhitespace, opt.FkeepSystemIncludes, opt.FnoKeepSystemIncludes)
+	if a != nil && !c.Args.Has(opt.E) && c.Mode != toolchain.ModeCPP {
+		c.Report(msg.OnlyAllowedWith, a.Root().String(), "-E")
+	}
+	c.Last(opt.C)
+	c.Last(opt.CC)
+	dependencies(c)
+	// The offloading headers must come before anything that the user includes.
+	if c.isGPULanguage() {
+		c.ToolChain.AddGPUIncludes(c.Command)
+	}
+	offloadWrappers(c)
+	userIncludes(c)
+	cudaArchList(c)
+	c.All(opt.D, opt.U, opt.IGroup, opt.F, opt.EmbedDirEQ)
+	c.AllValues(opt.WpCOMMA, opt.Xpreprocessor)
+	if a := c.Args.Last(opt.IDash); a != nil {
+		c.Report(noIDash, a.String())
+	}
+	systemIncludes(c)
+	addPrefixMaps(c.Command, opt.FmacroPrefixMapEQ)
+	addPrefixMaps(c.Command, opt.FcoveragePrefixMapEQ)
+	c.Last(opt.FfileReproducible, opt.FnoFileReproducible)
+	if epoch, ok := c.Machine.LookupEnv("SOURCE_DATE_EPOCH"); ok {
+		c.Because(toolchain.Variable("SOURCE_DATE_EPOCH"), "-source-date-epoch", epoch)
+	}
+	c.OptIn(opt.FdefineTargetOsMacros, opt.FnoDefineTargetOsMacros)
+}
+
+func dependencies(c *cc1) {
+	// The longer option wins wherever it stands, and leaves the other unclaimed.
+	either := func(first, second opt.ID) *options.Arg {
+		if a := c.Args.Last(first); a != nil {
+			return a
+		}
+		return c.Args.Last(second)
+	}
+	instead, beside := either(opt.MM, opt.M), either(opt.MMD, opt.MD)
+	if instead != nil {
+		c.For(instead, "-w")
+	}
+	if a := cmp.Or(instead, beside); a != nil {
+		if c.Action.Device != actions.OffloadHIP {
+			dependencyFile(c, a, beside != nil)
+		}
+		if c.isHIP() {
+			c.Args.Claim(opt.OffloadCompress, opt.NoOffloadCompress, opt.OffloadJobsEQ)
+		}
+		dependencyTargets(c, a)
+		if a.Is(opt.M, opt.MD) {
+			c.For(a, "-sys-header-deps")
+		}
+		if c.Action.Kind == actions.Precompile && !c.Args.Has(opt.FnoModuleFileDeps) || c.Args.Has(opt.FmoduleFileDeps) {
+			c.For(a, "-module-file-deps")
+		}
+	}
+	if c.When(opt.MG, "-MG") && instead == nil {
+		c.Report(mgNeedsM)
+	}
+	c.Last(opt.MP)
+	c.Last(opt.MV)
+}
+
+func dependencyFile(c *cc1, cause *options.Arg, besideOutput bool) {
+	c.For(cause, "-dependency-file")
+	switch named := c.Args.Last(opt.MF); {
+	case named != nil:
+		c.WriteAside(named, "", jobs.File{Name: named.Value()})
+	case c.Output.Type == actions.Dependencies:
+		c.Write("", *c.Output.File)
+	case !besideOutput:
+		c.For(cause, "-")
+	default:
+		name := rawpath.Base(c.input.Source)
+		if output := c.Args.Last(opt.LowerO); output != nil {
+			name = output.Value()
+		}
+		c.WriteAside(cause, "", jobs.File{Name: rawpath.WithExt(name, ".d")})
+	}
+}
+
+func dependencyTargets(c *cc1, cause *options.Arg) {
+	targets := c.Args.Take(opt.MT, opt.MQ)
+	for _, a := range targets {
+		if a.Is(opt.MT) {
+			c.Render(a)
+		} else {
+			c.For(a, "-MT", quoteForMake(a.Value()))
+		}
+	}
+	if len(targets) > 0 {
+		return
+	}
+	name := rawpath.Base(rawpath.WithExt(c.input.Source, ".o"))
+	if output := c.Args.Last(opt.LowerO); output != nil && c.Output.Type != actions.Dependencies {
+		name = output.Value()
+	}
+	c.For(cause, "-MT", quoteForMake(name))
+}
+
+func quoteForMake(target string) string {
+	var quoted []byte
+	for i, c := range []byte(target) {
+		switch c {
+		case ' ', '\t':
+			backslashes := i - len(strings.TrimRight(target[:i], `\`))
+			quoted = append(quoted, strings.Repeat(`\`, backslashes+1)...)
+		case '$':
+			quoted = append(quoted, '$')
+		case '#':
+			quoted = append(quoted, '\\')
+		}
+		quoted = append(quoted, c)
+	}
+	return string(quoted)
+}
+
+func (c *cc1) wantsOffloadHeaders() bool {
+	return !c.Args.Has(opt.Nostdinc) && c.Args.Enabled(opt.OffloadInc, opt.NoOffloadInc, true)
+}
+
+func (c *cc1) addOwnIncludes(reason jobs.Reason, folder string) {
+	c.Because(reason, "-internal-isystem", rawpath.Join(c.ResourceDir, "include", folder))
+}
+
+func offloadWrappers(c *cc1) {
+	openMPDevice := c.Action.Device == actions.OffloadOpenMP
+	if openMPDevice && c.wantsOffloadHeaders() && c.Triple.IsGPU() {
+		reason := toolchain.Rule("an OpenMP GPU gets its own versions of the standard headers")
+		if !c.Args.Has(opt.Nobuiltininc) {
+			c.addOwnIncludes(reason, "openmp_wrappers")
+		}
+		c.Because(reason, "-include", "__clang_openmp_device_functions.h")
+	}
+	if a := c.Args.Last(opt.FoffloadViaLlvm); a != nil {
+		c.addOwnIncludes(c.ReasonFor(a), "llvm_offload_wrappers")
+		if openMPDevice {
+			c.For(a, "-include", "__llvm_offload_device.h")
+		} else {
+			c.For(a, "-include", "__llvm_offload_host.h")
+		}
+	}
+}
+
+func systemIncludes(c *cc1) {
+	if c.SysRoot != "" && !c.Args.Has(opt.Isysroot) {
+		c.For(c.InputArgs.Peek(opt.SysrootEQ), "-isysroot", c.SysRoot)
+	}
+	c.AddPathList("-I", "CPATH")
+	c.AddPathList("-c-isystem", "C_INCLUDE_PATH")
+	c.AddPathList("-cxx-isystem", "CPLUS_INCLUDE_PATH")
+	c.AddPathList("-objc-isystem", "OBJC_INCLUDE_PATH")
+	c.AddPathList("-objcxx-isystem", "OBJCPLUS_INCLUDE_PATH")
+	toolChains := associated(c.Command)
+	if c.input.Type.IsCXX() {
+		for _, tc := range toolChains {
+			cxxIncludes(c, tc)
+		}
+	}
+	if c.wantsOffloadHeaders() && !c.Args.Has(opt.Nobuiltininc) && c.Offload == actions.OffloadOpenMP {
+		c.addOwnIncludes(toolchain.Rule("these headers declare the C library for OpenMP devices"), "llvm_libc_wrappers")
+	}
+	for _, tc := range toolChains {
+		tc.AddSystemIncludes(c.Command)
+	}
+}
+
+func cxxIncludes(c *cc1, tc toolchain.ToolChain) {
+	chosen := c.Args.Take(opt.StdlibxxIsystem)
+	if len(chosen) == 0 {
+		tc.AddCXXStdlibIncludes(c.Command)
+	} else if !c.Args.Has(opt.Nostdincxx) {
+		for _, a := range chosen {
+			c.For(a, "-internal-isystem", a.Value())
+		}
+	}
+}
+
+func preprocessedOutput(c *cc1) {
+	for _, pair := range [...]wins{{opt.FminimizeWhitespace, opt.FnoMinimizeWhitespace}, {opt.FkeepSystemIncludes, opt.FnoKeepSystemIncludes}} {
+		a := c.Args.Winner(pair[0], pair[1])
+		if a != nil && !c.input.Type.IsCFamily() {
+			c.Report(wrongInputType, a.Spelling, c.input.Type.String())
+		}
+		c.Render(a)
+	}
+}
+
+func traditional(c *cc1) {
+	if a := c.Args.Last(opt.Traditional, opt.TraditionalCpp); a != nil && c.Action.Kind == actions.Preprocess {
+		c.For(a, "-traditional-cpp")
+	} else if a != nil {
+		c.Report(msg.ClangUnsupported, a.String())
+	}
+}

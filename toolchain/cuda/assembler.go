@@ -1,0 +1,76 @@
+package cuda
+
+import (
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// Assembler is ptxas, which turns PTX into a cubin for one architecture.
+type Assembler struct{ toolChain *ToolChain }
+
+// Name implements toolchain.Tool.
+func (Assembler) Name() string { return "NVPTX::Assembler" }
+
+// ConstructJob mirrors NVPTX::Assembler.
+func (t Assembler) ConstructJob(c *toolchain.Command) {
+	named := c.Args.Last(opt.MarchEQ)
+	if named.Value() == "" {
+		c.Report(msg.MissingGPUArch, c.Triple.ArchName, "ptxas")
+		return
+	}
+	arch := "unknown"
+	if p := gpu.Find(named.Value()); p != nil {
+		arch = p.Name
+	}
+	t.toolChain.checkVersion(c, arch)
+	c.Rule("the target has 64-bit addresses")
+	c.Add("-m64")
+	addOptimization(c)
+	c.When(opt.LowerV, "-v")
+	c.Rule("it is clang's default architecture")
+	c.For(named, "--gpu-name", arch)
+	c.WriteOutput("--output-file")
+	c.ReadInput(c.Inputs[0])
+	c.AllValues(opt.XcudaPtxas)
+	c.Rule("the cubin is linked with others later")
+	switch c.Action.Model() {
+	case actions.OffloadOpenMP:
+		c.If(opt.FopenmpRelocatableTarget, opt.FnoopenmpRelocatableTarget, true, "-c")
+	case actions.OffloadCUDA:
+		c.If(opt.FgpuRdc, opt.FnoGpuRdc, false, "-c")
+	default:
+		c.Add("-c")
+	}
+	var program jobs.Word
+	if a := c.Args.Last(opt.PtxasPathEQ); a != nil {
+		program = jobs.Word{Text: a.Value(), Reason: c.ReasonFor(a)}
+	} else {
+		program = c.Program("ptxas")
+	}
+	c.Finish(jobs.Ptxas, "ptxas", program, jobs.OptionsFile)
+}
+
+func addOptimization(c *toolchain.Command) {
+	limit, debug := debugLimit(c.Args)
+	switch level := c.Args.Last(opt.OGroup); {
+	case limit > toolchain.DebugDirectives:
+		c.For(debug, "-g", "--dont-merge-basicblocks", "--return-at-end")
+	case level == nil:
+		c.Because(toolchain.Rule("without -O clang does not optimise, but ptxas would"), "-O0")
+	case level.Is(opt.O0):
+		c.For(level, "-O0")
+	case level.Is(opt.O4, opt.Ofast) || level.Value() == "3":
+		c.For(level, "-O3")
+	case level.Value() == "1":
+		c.For(level, "-O1")
+	default:
+		c.For(level, "-O2")
+	}
+	if limit == toolchain.DebugDirectives {
+		c.For(debug, "-lineinfo")
+	}
+}

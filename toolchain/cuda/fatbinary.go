@@ -1,0 +1,53 @@
+package cuda
+
+import (
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// FatBinary packs the cubins of real architectures, and the PTX of virtual ones, into
+// the container that the CUDA runtime chooses from.
+type FatBinary struct{ toolChain *ToolChain }
+
+// Name implements toolchain.Tool.
+func (FatBinary) Name() string { return "NVPTX::Linker" }
+
+// ConstructJob mirrors NVPTX::FatBinary.
+func (t FatBinary) ConstructJob(c *toolchain.Command) {
+	if in := t.toolChain.Installation; in.Version <= 100 {
+		c.Because(in.versionReason, "--cuda")
+	}
+	c.Because(toolchain.Rule("the target has 64-bit addresses"), "-64")
+	c.WriteOutput("--create")
+	if a := fullDebug(c.Args); a != nil {
+		c.For(a, "-g")
+	}
+	for _, in := range c.Inputs {
+		arch, kind := in.Action.Arch.Name, "elf"
+		if in.Type == actions.PPAsm {
+			if kind = "ptx"; !includesPTX(c.Args, arch) {
+				continue
+			}
+		}
+		c.Read("--image3=kind="+kind+",sm="+strings.TrimPrefix(arch, "sm_")+",file=", *in.File, "")
+	}
+	c.AllValues(opt.XcudaFatbinary)
+	c.Finish(jobs.FatBinary, "fatbinary", c.Program("fatbinary"), jobs.OptionsFile)
+}
+
+// includesPTX reports whether later GPUs can compile the architecture's code when it
+// is loaded. Only the old driver allows for that by default.
+func includesPTX(args *options.Args, arch string) bool {
+	included := !args.Enabled(opt.OffloadNewDriver, opt.NoOffloadNewDriver, true)
+	for _, a := range args.Take(opt.CudaIncludePtxEQ, opt.NoCudaIncludePtxEQ) {
+		if a.Value() == "all" || a.Value() == arch {
+			included = a.Is(opt.CudaIncludePtxEQ)
+		}
+	}
+	return included
+}

@@ -1,0 +1,225 @@
+package cuda
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
+)
+
+// ToolChain compiles for NVPTX: as a device of a CUDA or OpenMP host, or alone, which
+// is how the linker wrapper uses it. Its traits say that there is no PIC, PIE,
+// errno, profiling or integrated assembler, and that ptxas reads DWARF 2 only.
+type ToolChain struct {
+	toolchain.Base
+	Installation *Installation
+	// complainedOf lists the architectures for which the toolkit was already called unfit.
+	complainedOf []string
+}
+
+// NewToolChain makes the toolchain. host is nil if NVPTX is the only target.
+func NewToolChain(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain, in *Installation) *ToolChain {
+	traits := toolchain.Traits{LinksBitcode: host == nil, CrossCompiling: true, MaxDWARF: 2}
+	tc := &ToolChain{Base: toolchain.NewBase(c, triple, traits), Installation: in}
+	tc.Aux = host
+	if in.Valid {
+		tc.ProgramPaths = []string{in.binDir()}
+	}
+	tc.ProgramPaths = append(tc.ProgramPaths, c.Dir)
+	return tc
+}
+
+// Assembler implements toolchain.ToolChain.
+func (tc *ToolChain) Assembler() toolchain.Tool { return Assembler{tc} }
+
+// Linker implements toolchain.ToolChain. A device's "link" only gathers the architectures.
+func (tc *ToolChain) Linker() toolchain.Tool {
+	if tc.Aux != nil {
+		return FatBinary{tc}
+	}
+	return Linker{tc}
+}
+
+// TranslateArgs makes -march= name the bound architecture.
+func (tc *ToolChain) TranslateArgs(args *options.Args, arch string, device actions.OffloadKind) *options.Args {
+	if tc.Aux != nil {
+		return tc.WithArch(tc.HostViewFor(args, arch, device), opt.MarchEQ, arch)
+	}
+	if args.Value(opt.MarchEQ) == "generic" {
+		return args.Without(opt.MarchEQ)
+	}
+	return toolchain.ResolveNative(tc, args, opt.MarchEQ)
+}
+
+// SystemGPUs implements toolchain.ToolChain.
+func (tc *ToolChain) SystemGPUs(args *options.Args) ([]string, error) {
+	return tc.DetectGPUs(args, "nvptx-arch", "NVIDIA")
+}
+
+// PTXFeature returns the newest PTX that the toolkit's ptxas reads.
+func (tc *ToolChain) PTXFeature() jobs.Word {
+	in := tc.Installation
+	return jobs.Word{Text: "+ptx" + strconv.Itoa(in.Version.ptx()), Reason: in.versionReason}
+}
+
+func (tc *ToolChain) addSDKVersion(c *toolchain.Command) {
+	if in := tc.Installation; in.Version != 0 {
+		c.Because(in.versionReason, "-target-sdk-version="+min(in.Version, lastKnown).String())
+	}
+}
+
+// addVariadics lets the frontend parse the headers of CUDA 9 and later.
+func (tc *ToolChain) addVariadics(c *toolchain.Command) {
+	if in := tc.Installation; in.Version >= 90 {
+		c.Because(in.versionReason, "-fcuda-allow-variadic-functions")
+	}
+}
+
+// AddHostOptions tells the host's compile the version, which decides how kernels are launched.
+func (tc *ToolChain) AddHostOptions(c *toolchain.Command) {
+	tc.addSDKVersion(c)
+	tc.addVariadics(c)
+}
+
+// AddTargetOptions implements toolchain.ToolChain.
+func (tc *ToolChain) AddTargetOptions(c *toolchain.Command) {
+	if tc.Aux == nil {
+		return
+	}
+	tc.Aux.AddTargetOptions(c)
+	c.Because(toolchain.Pipeline("this is the GPU's pass over the source"), "-fcuda-is-device")
+	c.Because(toolchain.Rule("a GPU has no C library and no guards for statics"), "-mllvm", "-enable-memcpyopt-without-libcalls", "-fno-threadsafe-statics")
+	tc.addVariadics(c)
+	c.If(opt.FcudaShortPtr, opt.FnoCudaShortPtr, false, "-mllvm", "--nvptx-short-ptr")
+	forOpenMP, arch := c.Action.Device == actions.OffloadOpenMP, c.Args.Value(opt.MarchEQ)
+	if !c.Args.Enabled(opt.Offloadlib, opt.NoOffloadlib, true) || forOpenMP && c.Args.Has(opt.S) {
+		return
+	}
+	libDevice := tc.Installation.libDevice(arch)
+	if libDevice == "" {
+		c.Report(msg.NoLibDevice, arch)
+		return
+	}
+	c.Because(toolchain.Probed("the CUDA installation has its maths library there"), "-mlink-builtin-bitcode", libDevice)
+	if c.Args.Enabled(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm, false) {
+		return
+	}
+	tc.addSDKVersion(c)
+	switch {
+	case !forOpenMP:
+	case tc.Installation.Version < 92:
+		c.Report(msg.CUDATooOldForOMP, tc.Installation.Version.String())
+	case c.OffloadLTO == toolchain.NoLTO:
+		tc.addOpenMPRuntime(c)
+	}
+}
+
+// addOpenMPRuntime links the device runtime into the compile; with LTO the link does it.
+func (tc *ToolChain) addOpenMPRuntime(c *toolchain.Command) {
+	const name = "libomptarget-nvptx.bc"
+	if a := c.Args.Last(opt.LibomptargetNvptxBcPathEQ); a != nil {
+		path := a.Value()
+		if machine.IsDir(c.Machine, path) {
+			path = rawpath.Join(path, name)
+		}
+		if c.Exists(path) {
+			c.For(a, "-mlink-builtin-bitcode", path)
+		} else {
+			c.Report(msg.BitcodeMissing, path)
+		}
+		return
+	}
+	own, _ := tc.TargetDir("lib")
+	for _, dir := range slices.Concat(c.LibraryPath(), tc.Aux.Common().FilePaths, []string{own}) {
+		if path := rawpath.Join(dir, name); c.Exists(path) {
+			c.Because(toolchain.Probed("OpenMP's device runtime was found there"), "-mlink-builtin-bitcode", path)
+			return
+		}
+	}
+	c.Report(msg.NoOpenMPBitcode, name, "nvptx")
+}
+
+// checkVersion reports, once, an architecture that the toolkit does not have.
+func (tc *ToolChain) checkVersion(c *toolchain.Command, arch string) {
+	in, p := tc.Installation, gpu.Find(arch)
+	if c.Args.Has(opt.NoCudaVersionCheck) || p == nil || in.Version == 0 || slices.Contains(tc.complainedOf, arch) {
+		return
+	}
+	if first, last := Version(p.FirstCUDA), cmp.Or(Version(p.LastCUDA), tooNew); in.Version < first || in.Version > last {
+		tc.complainedOf = append(tc.complainedOf, arch)
+		c.Report(msg.CUDALacksArch, arch, first.String(), last.String(), in.Path, in.Version.String())
+	}
+}
+
+func wantsHeaders(c *toolchain.Command) bool {
+	return c.Args.Enabled(opt.OffloadInc, opt.NoOffloadInc, true)
+}
+
+// AddGPUIncludes implements toolchain.ToolChain.
+func (tc *ToolChain) AddGPUIncludes(c *toolchain.Command) {
+	if wantsHeaders(c) {
+		tc.checkVersion(c, c.Args.Value(opt.MarchEQ))
+	}
+	tc.Installation.AddIncludes(c)
+}
+
+// AddSystemIncludes adds the toolkit's headers after the host's.
+func (tc *ToolChain) AddSystemIncludes(c *toolchain.Command) {
+	tc.Base.AddSystemIncludes(c)
+	if tc.Aux != nil && wantsHeaders(c) && tc.Installation.Valid {
+		c.Because(toolchain.Probed("the CUDA installation has its headers there"), "-internal-isystem", tc.Installation.Path+"/include")
+	}
+}
+
+// FlushesDenormals implements toolchain.ToolChain.
+func (*ToolChain) FlushesDenormals(c *toolchain.Command) bool {
+	return c.Action.Device == actions.OffloadCUDA && c.Args.Enabled(opt.FgpuFlushDenormalsToZero, opt.FnoGpuFlushDenormalsToZero, false)
+}
+
+// SupportsDebugOption accepts only the level, the DWARF version and columns.
+func (*ToolChain) SupportsDebugOption(a *options.Arg) bool {
+	return a.Is(opt.GNGroup) && !a.Is(opt.Gmodules) ||
+		a.Is(opt.GFlag, opt.Ggdb, opt.Gdwarf, opt.Gdwarf2, opt.Gdwarf3, opt.Gdwarf4, opt.Gdwarf5, opt.GcolumnInfo)
+}
+
+// AdjustDebugInfo implements toolchain.ToolChain.
+func (*ToolChain) AdjustDebugInfo(kind toolchain.DebugInfo, args *options.Args) toolchain.DebugInfo {
+	if limit, _ := debugLimit(args); limit <= toolchain.DebugDirectives {
+		return limit
+	}
+	return kind
+}
+
+// debugLimit returns the most debug information that ptxas can be given, and the
+// option behind it. ptxas cannot both optimise and keep more than line directives.
+func debugLimit(args *options.Args) (toolchain.DebugInfo, *options.Arg) {
+	unoptimized := !codegen.Optimizes(args) || args.Enabled(opt.CudaNooptDeviceDebug, opt.NoCudaNooptDeviceDebug, false)
+	a := args.Last(opt.GGroup)
+	if a == nil {
+		if a = codegen.Remarks(args); a != nil {
+			return toolchain.DebugDirectives, a
+		}
+	}
+	if level := codegen.DebugLevel(a); unoptimized || level == toolchain.NoDebugInfo {
+		return level, a
+	}
+	return toolchain.DebugDirectives, a
+}
+
+// fullDebug returns the option for which the tools keep all debug information, or nil.
+func fullDebug(args *options.Args) *options.Arg {
+	if limit, a := debugLimit(args); limit > toolchain.DebugDirectives {
+		return a
+	}
+	return nil
+}

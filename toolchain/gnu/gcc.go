@@ -1,0 +1,224 @@
+package gnu
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
+)
+
+// gccInstallation is a folder such as /usr/lib/gcc/x86_64-linux-gnu/12.
+type gccInstallation struct {
+	dir     string
+	libDir  string // the "lib" above it, reached through ".."
+	triple  string
+	version gccVersion
+	// multilibs are the variants that have start files, as -print-multi-lib shows them.
+	multilibs []string
+}
+
+// gccDetector mirrors GCCInstallationDetector.
+type gccDetector struct {
+	*toolchain.Base
+	selected   *gccInstallation
+	candidates []string
+}
+
+func detectGCC(b *toolchain.Base) gccDetector {
+	d := gccDetector{Base: b}
+	if dir := b.InputArgs.Value(opt.GccInstallDirEQ); dir != "" {
+		trimmed := strings.TrimSuffix(dir, "/")
+		if d.selected = d.inspect(trimmed, "/../../..", rawpath.Base(rawpath.Dir(trimmed))); d.selected == nil {
+			b.Report(msg.InvalidGCCInstallDir, dir)
+		}
+		return d
+	}
+	triples := d.triples()
+	prefixes := []string{strings.TrimSuffix(b.InputArgs.Value(opt.GccToolchain), "/")}
+	if b.InputArgs.Value(opt.GccToolchain) == "" {
+		if prefixes = d.defaultPrefixes(); d.followGentoo(triples) {
+			return d
+		}
+	}
+	for _, prefix := range prefixes {
+		if !b.Exists(prefix) {
+			continue
+		}
+		for _, lib := range [...]string{"/lib64", "/lib"} {
+			d.scanLibDir(rawpath.Join(prefix, lib), triples)
+		}
+		if d.selected != nil {
+			break
+		}
+		d.refuse32Bit(prefix)
+	}
+	return d
+}
+
+func (d *gccDetector) triples() []string {
+	if a := d.InputArgs.Last(opt.GccTripleEQ); a != nil {
+		return []string{a.Value()}
+	}
+	triples := []string{d.Triple.String()}
+	if d.Triple.KnownVendor() == "" {
+		triples = append(triples, strings.Replace(d.Triple.String(), "-"+d.Triple.Vendor+"-", "-", 1))
+	}
+	return append(triples, strings.Fields(hosts[d.Triple.Arch].gccTriples)...)
+}
+
+func (d *gccDetector) defaultPrefixes() []string {
+	beside := d.Dir + "/.."
+	if d.SysRoot != "" {
+		return []string{d.SysRoot, rawpath.Join(d.SysRoot, "/usr"), beside}
+	}
+	if toolset := d.newestRedHatToolset(); toolset != "" {
+		return []string{beside, "/opt/rh/" + toolset + "/root/usr", "/usr"}
+	}
+	return []string{beside, "/usr"}
+}
+
+func (d *gccDetector) newestRedHatToolset() (newest string) {
+	names, _ := d.Machine.ReadDir("/opt/rh")
+	highest := 0
+	for _, name := range names {
+		family, number, _ := strings.Cut(name, "toolset-")
+		if n, ok := codegen.Unsigned(number); ok && n > highest && (family == "gcc-" || family == "dev") {
+			newest, highest = name, n
+		}
+	}
+	return newest
+}
+
+// followGentoo takes the GCC that gcc-config has made current.
+func (d *gccDetector) followGentoo(triples []string) bool {
+	const configs = "/etc/env.d/gcc"
+	if !d.Exists(rawpath.Join(d.SysRoot, configs)) {
+		return false
+	}
+	values := func(file, key string) (found []string) {
+		data, _ := d.Machine.ReadFile(rawpath.Join(d.SysRoot, configs, file))
+		for line := range strings.Lines(string(data)) {
+			if value, ok := strings.CutPrefix(strings.TrimSpace(line), key+"="); ok {
+				found = append(found, strings.Split(strings.Trim(value, `"`), ":")...)
+			}
+		}
+		return found
+	}
+	for _, triple := range triples {
+		for _, current := range values("config-"+triple, "CURRENT") {
+			dash := max(strings.LastIndexByte(current, '-'), 0)
+			name, version := current[:dash], strings.TrimPrefix(current[dash:], "-")
+			for _, dir := range append(values(current, "LDPATH"), "/usr/lib/gcc/"+name+"/"+version) {
+				if d.selected = d.inspect(rawpath.Join(d.SysRoot, dir), "/../../..", name); d.selected != nil {
+					d.selected.version = parseGCCVersion(version)
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (d *gccDetector) scanLibDir(lib string, triples []string) {
+	if !d.Exists(lib) {
+		return
+	}
+	// Listing a folder once is cheaper than asking for each triple in it.
+	native, _ := d.Machine.ReadDir(lib + "/gcc")
+	cross, _ := d.Machine.ReadDir(lib + "/gcc-cross")
+	for _, triple := range triples {
+		if slices.Contains(native, triple) {
+			d.scanVersions(lib+"/gcc/"+triple, "/../../..", triple)
+		}
+		if slices.Contains(cross, triple) {
+			d.scanVersions(lib+"/gcc-cross/"+triple, "/../../..", triple)
+		}
+		if d.Triple.Vendor == "oe" || d.Triple.Vendor == "fsl" {
+			d.scanVersions(lib+"/"+triple, "/../..", triple)
+		}
+	}
+}
+
+// scanVersions picks the newest, even if it lacks the C++ headers that an older one has.
+func (d *gccDetector) scanVersions(parent, up, triple string) {
+	oldest := gccVersion{major: 4, minor: 1, patch: 1}
+	var newest, newestWithHeaders *gccInstallation
+	names, _ := d.Machine.ReadDir(parent)
+	for _, name := range names {
+		dir, version := parent+"/"+name, parseGCCVersion(name)
+		if version.major < 0 || slices.Contains(d.candidates, dir) {
+			continue
+		}
+		d.candidates = append(d.candidates, dir)
+		if version.olderThan(oldest) || d.selected != nil && !d.selected.version.olderThan(version) {
+			continue
+		}
+		found := d.inspect(dir, up, triple)
+		if found.newerThan(newest) {
+			newest = found
+		}
+		if len(names) > 1 && found.newerThan(newestWithHeaders) && found.libstdcxxDirs(d.Base) != nil {
+			newestWithHeaders = found
+		}
+	}
+	if newestWithHeaders != nil && newestWithHeaders != newest {
+		d.Report(msg.GCCLacksLibstdcxx, newestWithHeaders.dir, newest.dir)
+	}
+	d.selected = cmp.Or(newest, d.selected)
+}
+
+func (g *gccInstallation) newerThan(other *gccInstallation) bool {
+	return g != nil && (other == nil || other.version.olderThan(g.version))
+}
+
+// inspect returns nil for a folder without start files.
+func (d *gccDetector) inspect(dir, up, triple string) *gccInstallation {
+	has := func(variant string) bool { return d.Exists(dir + variant + "/crtbegin.o") }
+	if has("/64") {
+		d.NotModelled("a 32-bit GCC with a 64-bit multilib, in " + dir)
+	}
+	if !has("") {
+		return nil
+	}
+	g := &gccInstallation{dir: dir, libDir: dir + up, triple: triple, version: parseGCCVersion(rawpath.Base(dir)), multilibs: []string{".;@m64"}}
+	for _, variant := range [...]string{"32", "x32"} {
+		if has("/" + variant) {
+			g.multilibs = append(g.multilibs, variant+";@m"+variant)
+		}
+	}
+	return g
+}
+
+// refuse32Bit looks at the 32-bit GCCs that clang would fall back on.
+func (d *gccDetector) refuse32Bit(prefix string) {
+	parent := rawpath.Join(prefix, "/lib/gcc")
+	present, _ := d.Machine.ReadDir(parent)
+	for triple := range strings.FieldsSeq(hosts[d.Triple.Arch].gcc32Triples) {
+		if slices.Contains(present, triple) {
+			versions, _ := d.Machine.ReadDir(parent + "/" + triple)
+			for _, version := range versions {
+				d.inspect(parent+"/"+triple+"/"+version, "", triple)
+			}
+		}
+	}
+}
+
+func (d *gccDetector) describe() string {
+	var text strings.Builder
+	for _, dir := range slices.Sorted(slices.Values(d.candidates)) {
+		text.WriteString("Found candidate GCC installation: " + dir + "\n")
+	}
+	if d.selected != nil {
+		text.WriteString("Selected GCC installation: " + d.selected.dir + "\n")
+		for _, multilib := range d.selected.multilibs {
+			text.WriteString("Candidate multilib: " + multilib + "\n")
+		}
+		text.WriteString("Selected multilib: " + d.selected.multilibs[0] + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,134 @@
+package gnu
+
+import (
+	"strconv"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
+)
+
+// AddGPUIncludes implements toolchain.ToolChain.
+func (tc *Linux) AddGPUIncludes(c *toolchain.Command) {
+	if c.Offload == actions.OffloadCUDA {
+		tc.CUDA().AddIncludes(c)
+	} else {
+		tc.rocmInstallation().AddIncludes(c)
+	}
+}
+
+func addIncludes(c *toolchain.Command, reason jobs.Reason, dirs ...string) {
+	for _, dir := range dirs {
+		c.Because(reason, "-internal-isystem", dir)
+	}
+}
+
+// AddSystemIncludes implements toolchain.ToolChain.
+func (tc *Linux) AddSystemIncludes(c *toolchain.Command) {
+	if c.Args.Has(opt.Nostdinc) {
+		return
+	}
+	builtin := func() {
+		if !c.Args.Has(opt.Nobuiltininc) {
+			addIncludes(c, toolchain.Rule("clang's own headers, such as stddef.h, lie there"), rawpath.Join(tc.ResourceDir, "include"))
+		}
+	}
+	if c.Args.Has(opt.Nostdlibinc) {
+		builtin()
+		return
+	}
+	// musl has its own versions of clang's headers, and wants them found first.
+	if tc.Triple.IsMusl() {
+		defer builtin()
+	} else {
+		builtin()
+	}
+	if dir, ok := tc.TargetDir("include"); ok {
+		addIncludes(c, toolchain.Probed("clang's installation has headers for this target"), dir)
+	}
+	system := toolchain.Rule("Linux keeps headers there")
+	addIncludes(c, system, tc.inRoot("/usr/local/include"))
+	if gcc := tc.gcc.selected; gcc != nil {
+		addIncludes(c, toolchain.Probed("the GCC that was found keeps the target's headers there"), gcc.libDir+"/../"+gcc.triple+"/include")
+	}
+	if dir := tc.inRoot("/usr/include/" + hosts[tc.Triple.Arch].multiarch); tc.Exists(dir) {
+		c.Because(toolchain.Probed("the system has a folder of headers for this processor"), "-internal-externc-isystem", dir)
+	}
+	c.Because(system, "-internal-externc-isystem", tc.inRoot("/include"), "-internal-externc-isystem", tc.inRoot("/usr/include"))
+}
+
+func wantsCXXHeaders(c *toolchain.Command) bool {
+	return !c.Args.Has(opt.Nostdinc, opt.Nostdincxx, opt.Nostdlibinc)
+}
+
+// AddCXXStdlibIncludes implements toolchain.ToolChain.
+func (tc *ELF) AddCXXStdlibIncludes(c *toolchain.Command) {
+	if wantsCXXHeaders(c) && tc.CXXStdlib(c.Args).Library == toolchain.Libcxx {
+		addIncludes(c, toolchain.Probed("the headers of libc++ were found there"), tc.libcxxDirs()...)
+	}
+}
+
+// AddCXXStdlibIncludes implements toolchain.ToolChain.
+func (tc *Linux) AddCXXStdlibIncludes(c *toolchain.Command) {
+	tc.ELF.AddCXXStdlibIncludes(c)
+	if !wantsCXXHeaders(c) || tc.CXXStdlib(c.Args).Library != toolchain.Libstdcxx || tc.gcc.selected == nil {
+		return
+	}
+	if tc.libstdcxx == nil {
+		tc.libstdcxx = tc.gcc.selected.libstdcxxDirs(&tc.Base)
+	}
+	addIncludes(c, toolchain.Probed("the GCC that was found has its C++ headers there"), tc.libstdcxx...)
+}
+
+func (tc *ELF) libcxxDirs() []string {
+	for _, include := range [...]string{
+		rawpath.Join(tc.Dir, "../include"), rawpath.Join(tc.SysRoot, "/usr/local/include"), rawpath.Join(tc.SysRoot, "/usr/include"),
+	} {
+		names, _ := tc.Machine.ReadDir(include + "/c++")
+		newest := -1
+		for _, name := range names {
+			if n, ok := codegen.Unsigned(name[1:]); ok && name[0] == 'v' {
+				newest = max(newest, n)
+			}
+		}
+		if newest < 0 {
+			continue
+		}
+		version := "/c++/v" + strconv.Itoa(newest)
+		if forTarget := include + "/" + tc.Triple.String() + version; tc.Exists(forTarget) {
+			return []string{forTarget, include + version}
+		}
+		return []string{include + version}
+	}
+	return nil
+}
+
+// libstdcxxDirs tries the layouts of cross compilers, Debian, plain GCC, Gentoo and
+// some SDKs. It returns the headers, their part for the target, and the deprecated ones.
+func (g *gccInstallation) libstdcxxDirs(b *toolchain.Base) []string {
+	version, plain := g.version.text, g.libDir+"/../include/c++/"+g.version.text
+	major := strconv.Itoa(g.version.major)
+	for _, dir := range [...]string{
+		g.libDir + "/../" + g.triple + "/include/c++/" + version,
+		g.libDir + "/gcc/" + g.triple + "/" + version + "/include/c++/",
+		plain,
+		g.dir + "/include/g++-v" + version,
+		g.dir + "/include/g++-v" + major + "." + strconv.Itoa(g.version.minor),
+		g.dir + "/include/g++-v" + major,
+		g.libDir + "/../include/c++",
+		g.libDir + "/../include/g++",
+	} {
+		if !b.Exists(dir) {
+			continue
+		}
+		forTarget := dir + "/" + g.triple
+		if debian := g.libDir + "/../include/" + g.triple + "/c++/" + version; dir == plain && b.Exists(debian) {
+			forTarget = debian
+		}
+		return []string{dir, forTarget, dir + "/backward"}
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+// Package gnu owns the Linux toolchain: finding GCC, the system's headers and
+// libraries, as, and the host's link line. It must not import the driver.
+package gnu
+
+import (
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/cuda"
+	"github.com/gdriver/gdriver/toolchain/hip"
+)
+
+// ELF is the toolchain of a processor whose triple names no system that clang knows,
+// such as -fopenmp-targets=x86_64. It has no folders of its own.
+type ELF struct{ toolchain.Base }
+
+// NewELF returns the toolchain for an OpenMP device.
+func NewELF(c *toolchain.Context, triple toolchain.Triple) *ELF {
+	cross := triple.Arch != toolchain.ParseTriple(c.Clang.Triple).Arch
+	traits := toolchain.Traits{MathErrno: true, Profiling: true, IntegratedAssembler: true, UnwindTables: true, CrossCompiling: cross}
+	tc := &ELF{toolchain.NewBase(c, triple, traits)}
+	tc.ProgramPaths = []string{c.Dir}
+	return tc
+}
+
+// Assembler implements toolchain.ToolChain.
+func (*ELF) Assembler() toolchain.Tool { return Assembler{} }
+
+// Linker implements toolchain.ToolChain. A device of this kind is linked by the wrapper.
+func (*ELF) Linker() toolchain.Tool { return nil }
+
+// AddTargetOptions implements toolchain.ToolChain.
+func (*ELF) AddTargetOptions(c *toolchain.Command) { c.OptIn(opt.FnoUseInitArray, opt.FuseInitArray) }
+
+// TranslateArgs makes an OpenMP device's code fit for the shared library that the
+// runtime loads, whatever the host is built as.
+func (tc *ELF) TranslateArgs(args *options.Args, arch string, device actions.OffloadKind) *options.Args {
+	if device != actions.OffloadOpenMP {
+		return args
+	}
+	out := args.Without(opt.Shared, opt.Dynamic, opt.Static, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
+	out.Append(options.New(nil, opt.Shared), options.New(nil, opt.FPIC))
+	if tc.Triple.Arch == toolchain.X8664 {
+		return tc.WithArch(out, opt.MarchEQ, arch)
+	}
+	return tc.WithArch(out, opt.McpuEQ, arch)
+}
+
+// Linux is the toolchain of a Linux host.
+type Linux struct {
+	ELF
+	gcc  gccDetector
+	cuda *cuda.Installation
+	rocm *hip.Installation
+	// libstdcxx is found once: every compile of the plan needs it.
+	libstdcxx []string
+}
+
+// NewLinux finds GCC and the library folders.
+func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
+	tc := &Linux{ELF: *NewELF(c, triple)}
+	tc.PIE, tc.LinksBitcode = c.Clang.PIE, true
+	tc.gcc = detectGCC(&tc.Base)
+	gcc, multiarch := tc.gcc.selected, hosts[triple.Arch].multiarch
+	if gcc != nil {
+		tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../"+gcc.triple+"/bin")
+		if strings.Contains(gcc.libDir, "opt/rh/") {
+			tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../bin")
+		}
+		tc.AddFilePaths(gcc.dir, gcc.dir+"/../lib64", gcc.libDir+"/../"+gcc.triple+"/lib/../lib64")
+		// A cross GCC outside the sysroot lies among the build machine's libraries.
+		if strings.HasPrefix(gcc.libDir, c.SysRoot) {
+			tc.AddFilePaths(gcc.libDir + "/../lib64")
+		}
+	}
+	tc.AddFilePaths(tc.inRoot("/lib/"+multiarch), tc.inRoot("/lib/../lib64"), tc.inRoot("/usr/lib/"+multiarch), tc.inRoot("/usr/lib64"))
+	if gcc != nil {
+		tc.AddFilePaths(gcc.libDir + "/../" + gcc.triple + "/lib")
+	}
+	tc.AddFilePaths(tc.inRoot("/lib"), tc.inRoot("/usr/lib"))
+	return tc
+}
+
+func (tc *Linux) inRoot(path string) string { return rawpath.Join(tc.SysRoot, path) }
+
+// Linker implements toolchain.ToolChain.
+func (tc *Linux) Linker() toolchain.Tool { return Linker{tc} }
+
+// CUDA looks for the CUDA installation on first use.
+func (tc *Linux) CUDA() *cuda.Installation {
+	if tc.cuda == nil {
+		tc.cuda = cuda.Find(tc.Context)
+	}
+	return tc.cuda
+}
+
+func (tc *Linux) rocmInstallation() *hip.Installation {
+	if tc.rocm == nil {
+		tc.rocm = hip.Find(tc.Context)
+	}
+	return tc.rocm
+}
+
+// Describe implements toolchain.ToolChain.
+func (tc *Linux) Describe() {
+	tc.Say(tc.gcc.describe())
+	tc.Say(tc.CUDA().Describe())
+	tc.Say(tc.rocmInstallation().Describe())
+}
+
+// Multilibs returns the lines of -print-multi-lib.
+func (tc *Linux) Multilibs() []string {
+	if tc.gcc.selected == nil {
+		return nil
+	}
+	return tc.gcc.selected.multilibs
+}
+
+// HasOutlineAtomics reports whether the runtime library has AArch64's atomic helpers.
+func (tc *Linux) HasOutlineAtomics(args *options.Args) bool {
+	if tc.RuntimeLib(args).Library == toolchain.CompilerRT {
+		return true
+	}
+	return tc.gcc.selected != nil && !tc.gcc.selected.version.olderThan(gccVersion{major: 9, minor: 3, patch: 1})
+}

@@ -1,0 +1,181 @@
+package hip
+
+import (
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/cuda"
+	"github.com/gdriver/gdriver/toolchain/internal/instrument"
+)
+
+// amdgpu is what the three AMDGPU toolchains share.
+type amdgpu struct {
+	toolchain.Base
+	rocm      *Installation
+	libraries *deviceLibraries
+}
+
+func newAMDGPU(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) amdgpu {
+	traits := toolchain.Traits{ForcesPIC: true, IntegratedAssembler: true, LinksBitcode: true, CrossCompiling: true}
+	tc := amdgpu{Base: toolchain.NewBase(c, triple, traits)}
+	tc.Aux, tc.ProgramPaths = host, []string{c.Dir}
+	if a := c.InputArgs.Last(opt.McodeObjectVersionEQ); a != nil {
+		if _, ok := gpu.CodeObjectVersion(a.Value()); !ok {
+			c.Report(msg.InvalidInteger, a.String(), a.Value())
+		}
+	}
+	return tc
+}
+
+func (tc *amdgpu) findROCm() {
+	tc.rocm = Find(tc.Context)
+	tc.libraries = tc.rocm.findDeviceLibraries()
+}
+
+// Assembler implements toolchain.ToolChain. Only clang itself assembles for AMDGPU.
+func (*amdgpu) Assembler() toolchain.Tool { return nil }
+
+// SystemGPUs implements toolchain.ToolChain.
+func (tc *amdgpu) SystemGPUs(args *options.Args) ([]string, error) {
+	return tc.DetectGPUs(args, "amdgpu-arch", "AMD")
+}
+
+// AddWarningOptions implements toolchain.ToolChain. There is no library for the backend to call instead.
+func (tc *amdgpu) AddWarningOptions(c *toolchain.Command) {
+	c.Because(toolchain.Rule("AMDGPU cannot do a misaligned atomic operation"), "-Werror=atomic-alignment")
+	tc.Base.AddWarningOptions(c)
+}
+
+// FlushesDenormals implements toolchain.ToolChain.
+func (*amdgpu) FlushesDenormals(c *toolchain.Command) bool {
+	p := gpu.FindAMD(c.Args.Value(opt.McpuEQ))
+	slow := p != nil && p.SlowDenormals
+	if c.Action.Device == actions.OffloadHIP {
+		return c.Args.Enabled(opt.FgpuFlushDenormalsToZero, opt.FnoGpuFlushDenormalsToZero, slow)
+	}
+	return c.Args.Has(opt.ClDenormsAreZero) || slow
+}
+
+func hideSymbols(c *toolchain.Command) {
+	if !c.Args.Has(opt.FvisibilityEQ, opt.FvisibilityMsCompat) {
+		c.Because(toolchain.Rule("AMDGPU code objects are not linked with each other"), "-fvisibility=hidden", "-fapply-global-visibility-to-externs")
+	}
+}
+
+func wantsLibraries(c *toolchain.Command) bool {
+	return c.Args.Enabled(opt.Offloadlib, opt.NoOffloadlib, true)
+}
+
+// Standalone is the toolchain when AMDGPU is the only target, which is how the linker
+// wrapper and OpenCL use it.
+type Standalone struct{ amdgpu }
+
+// NewStandalone makes the toolchain. Only OpenCL and IR inputs get ROCm's libraries.
+func NewStandalone(c *toolchain.Context, triple toolchain.Triple, withLibraries bool) *Standalone {
+	tc := &Standalone{newAMDGPU(c, triple, nil)}
+	if withLibraries {
+		tc.findROCm()
+	}
+	return tc
+}
+
+// Linker implements toolchain.ToolChain.
+func (*Standalone) Linker() toolchain.Tool { return SharedLinker{} }
+
+// Describe implements toolchain.ToolChain.
+func (tc *Standalone) Describe() {
+	tc.Say(cuda.Find(tc.Context).Describe())
+	if tc.rocm == nil {
+		tc.rocm = Find(tc.Context)
+	}
+	tc.Say(tc.rocm.Describe())
+}
+
+// TranslateArgs implements toolchain.ToolChain.
+func (tc *Standalone) TranslateArgs(args *options.Args, _ string, _ actions.OffloadKind) *options.Args {
+	args = toolchain.ResolveNative(tc, args, opt.McpuEQ)
+	if id := args.Value(opt.McpuEQ); id != "" {
+		if _, ok := gpu.ParseTargetID(id); !ok {
+			tc.Report(msg.BadTargetID, id)
+		}
+	}
+	// OpenCL optimises by default.
+	if args.Value(opt.X) == "cl" && args.Has(opt.LowerC) && args.Has(opt.EmitLlvm) && !args.Has(opt.OGroup) {
+		args = args.Without()
+		args.Append(options.New(nil, opt.O, "3"))
+	}
+	return args
+}
+
+// AddTargetOptions implements toolchain.ToolChain.
+func (tc *Standalone) AddTargetOptions(c *toolchain.Command) {
+	hideSymbols(c)
+	addLibclc(c)
+	if tc.libraries == nil || c.Args.Has(opt.Nostdlib) || !wantsLibraries(c) {
+		return
+	}
+	if common := tc.libraries.common(c, gpu.FindAMD(c.Args.Value(opt.McpuEQ))); common != nil {
+		openCL := library{path: tc.libraries.files["opencl"], reason: toolchain.Probed("ROCm has OpenCL's built-in functions there")}
+		addLibraries(c, append([]library{openCL}, common...))
+	}
+}
+
+func addLibclc(c *toolchain.Command) {
+	a := c.Args.Last(opt.LibclcLibEQ)
+	if a == nil {
+		return
+	}
+	name, exact := strings.CutPrefix(a.Value(), ":")
+	if !exact {
+		name += ".bc"
+	}
+	path := name
+	if !exact || !c.Exists(path) {
+		path = rawpath.Join(c.ResourceDir, "lib/libclc", name)
+	}
+	if c.Exists(path) {
+		c.For(a, "-mlink-builtin-bitcode", path)
+	} else {
+		c.Report(msg.NoLibclc, name)
+	}
+}
+
+// AddSystemIncludes adds LLVM's C library for GPUs, where it is installed.
+func (tc *Standalone) AddSystemIncludes(c *toolchain.Command) {
+	if dir, ok := tc.TargetDir("include"); ok && !c.Args.Has(opt.Nostdinc, opt.Nostdlibinc) {
+		c.Because(toolchain.Probed("clang's installation has headers for this target"), "-internal-isystem", dir)
+	}
+}
+
+// OpenMP is the toolchain of an AMD GPU that an OpenMP host offloads to.
+type OpenMP struct{ amdgpu }
+
+// NewOpenMP makes the toolchain.
+func NewOpenMP(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) *OpenMP {
+	tc := &OpenMP{newAMDGPU(c, triple, host)}
+	tc.findROCm()
+	instrument.DiagnoseAMDGPU(&tc.Base)
+	return tc
+}
+
+// Linker implements toolchain.ToolChain.
+func (*OpenMP) Linker() toolchain.Tool { return SharedLinker{} }
+
+// TranslateArgs makes -march= name the bound architecture.
+func (tc *OpenMP) TranslateArgs(args *options.Args, arch string, device actions.OffloadKind) *options.Args {
+	return tc.WithArch(instrument.FilterAMDGPU(&tc.Base, tc.HostViewFor(args, arch, device), arch), opt.MarchEQ, arch)
+}
+
+// AddTargetOptions implements toolchain.ToolChain.
+func (tc *OpenMP) AddTargetOptions(c *toolchain.Command) {
+	tc.Aux.AddTargetOptions(c)
+	if wantsLibraries(c) {
+		addLibraries(c, tc.libraries.common(c, gpu.FindAMD(c.Args.Value(opt.MarchEQ))))
+	}
+}

@@ -1,0 +1,104 @@
+package hip
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/instrument"
+)
+
+// ToolChain compiles the device side of HIP.
+type ToolChain struct{ amdgpu }
+
+// NewToolChain makes the toolchain.
+func NewToolChain(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) *ToolChain {
+	tc := &ToolChain{newAMDGPU(c, triple, host)}
+	tc.findROCm()
+	instrument.DiagnoseAMDGPU(&tc.Base)
+	return tc
+}
+
+// Linker implements toolchain.ToolChain.
+func (*ToolChain) Linker() toolchain.Tool { return Linker{} }
+
+// TranslateArgs makes -mcpu= name the bound architecture.
+func (tc *ToolChain) TranslateArgs(args *options.Args, arch string, _ actions.OffloadKind) *options.Args {
+	args = tc.WithArch(instrument.FilterAMDGPU(&tc.Base, args, arch), opt.McpuEQ, arch)
+	if !args.Has(opt.FltoPartitionsEQ) {
+		args = args.Without()
+		args.Append(options.New(nil, opt.FltoPartitionsEQ, "8"))
+	}
+	return args
+}
+
+// AddGPUIncludes implements toolchain.ToolChain.
+func (tc *ToolChain) AddGPUIncludes(c *toolchain.Command) { tc.rocm.AddIncludes(c) }
+
+// AddTargetOptions implements toolchain.ToolChain.
+func (tc *ToolChain) AddTargetOptions(c *toolchain.Command) {
+	tc.Aux.AddTargetOptions(c)
+	c.Because(toolchain.Pipeline("this is the GPU's pass over the source"), "-fcuda-is-device")
+	c.Because(toolchain.Rule("a GPU has no guards for statics"), "-fno-threadsafe-statics")
+	if !c.Args.Enabled(opt.FgpuRdc, opt.FnoGpuRdc, false) {
+		c.Because(toolchain.Rule("without -fgpu-rdc no other file calls this device code"), "-mllvm", "-amdgpu-internalize-symbols")
+		if a := c.Args.Peek(opt.Hipstdpar); a != nil {
+			c.For(a, "-mllvm", "-amdgpu-enable-hipstdpar")
+		}
+	}
+	if a := c.Args.Last(opt.GpuMaxThreadsPerBlockEQ); a.Value() != "" {
+		c.Render(a)
+	}
+	c.Because(toolchain.Rule("HIP's headers declare variadic functions"), "-fcuda-allow-variadic-functions")
+	hideSymbols(c)
+	if !wantsLibraries(c) {
+		return
+	}
+	if named := c.Args.Take(opt.HipDeviceLibEQ); len(named) > 0 {
+		addLibraries(c, namedLibraries(c, named))
+	} else {
+		addLibraries(c, tc.defaultLibraries(c))
+	}
+}
+
+func (tc *ToolChain) defaultLibraries(c *toolchain.Command) []library {
+	list := tc.libraries.common(c, gpu.FindAMD(c.Args.Value(opt.McpuEQ)))
+	if !tc.libraries.valid {
+		return nil
+	}
+	switch a := c.Args.Last(opt.GpuInstrumentLibEQ); {
+	case a.Value() == "":
+	case c.Exists(a.Value()):
+		list = append(list, library{path: a.Value(), reason: c.ReasonFor(a)})
+	default:
+		c.Report(msg.NoSuchFile, a.Value())
+	}
+	return list
+}
+
+// namedLibraries finds those of --hip-device-lib=, which replace the default ones.
+func namedLibraries(c *toolchain.Command, named []*options.Arg) []library {
+	dirs := c.InputArgs.Values(opt.RocmDeviceLibPathEQ)
+	if list := c.Getenv("HIP_DEVICE_LIB_PATH"); list != "" {
+		for dir := range strings.SplitSeq(list, ":") {
+			dirs = append(dirs, cmp.Or(dir, "."))
+		}
+	}
+	var list []library
+	for _, a := range named {
+		i := slices.IndexFunc(dirs, func(dir string) bool { return c.Exists(rawpath.Join(dir, a.Value())) })
+		if i < 0 {
+			c.Report(msg.NoSuchFile, a.Value())
+		} else {
+			list = append(list, library{path: rawpath.Join(dirs[i], a.Value()), reason: c.ReasonFor(a)})
+		}
+	}
+	return list
+}
