@@ -21,7 +21,7 @@ type Arg struct {
 	base  *Arg // what the driver derived it from
 	cause *Arg
 
-	typed, claimed, ignoredForTarget bool
+	typed, joined, claimed, ignoredForTarget bool
 }
 
 // New makes an argument that the driver derived from base, or of its own accord if
@@ -87,6 +87,9 @@ func (a *Arg) Written() *Arg {
 	}
 	return a
 }
+
+// WasJoined reports whether the user wrote the option and its value as one word.
+func (a *Arg) WasJoined() bool { return a.joined }
 
 // Claim marks the argument as used.
 func (a *Arg) Claim() { a.owner().claimed = true }

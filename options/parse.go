@@ -77,7 +77,7 @@ func parseOne(words []Word) (*Arg, int) {
 			for _, word := range words[1 : 1+following] {
 				values = append(values, word.Text)
 			}
-			a.ID, a.Spelling, a.Values = s.id, s.text, values
+			a.ID, a.Spelling, a.Values, a.joined = s.id, s.text, values, joined != ""
 			return unalias(a), 1 + following
 		}
 	}

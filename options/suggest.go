@@ -13,6 +13,12 @@ func Nearest(text string) (string, bool) {
 	return nearest, distance <= 1
 }
 
+// IsOption reports whether text is an option of the driver's, spelled in full.
+func IsOption(text string) bool {
+	_, distance := nearest(text, driverOption)
+	return distance == 0
+}
+
 // IsFrontendOption reports whether text is an option of clang -cc1.
 func IsFrontendOption(text string) bool {
 	_, distance := nearest(text, cc1Option)

@@ -192,6 +192,3 @@ func (c *Command) AddPathList(flag, variable string) {
 
 // Reject reports that the target does not support an option, quoted as text.
 func (c *Command) Reject(text string) { c.Report(msg.UnsupportedForTarget, text, c.Triple.String()) }
-
-// RejectValue reports that the option does not take its value.
-func (c *Command) RejectValue(a *options.Arg) { c.Report(msg.UnsupportedValue, a.Spelling, a.Value()) }

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
@@ -77,6 +78,9 @@ func (c *Context) Exists(path string) bool { return machine.Exists(c.Machine, pa
 
 // Getenv returns a variable's value, or "".
 func (c *Context) Getenv(name string) string { return machine.Getenv(c.Machine, name) }
+
+// RejectValue reports that the option does not take its value.
+func (c *Context) RejectValue(a *options.Arg) { c.Report(msg.UnsupportedValue, a.Spelling, a.Value()) }
 
 // Temp returns a new temporary file; ext includes the dot.
 func (c *Context) Temp(stem, ext string) jobs.File {

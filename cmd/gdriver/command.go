@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/shlex"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/machine"
+)
+
+const usageStatus = 2
+
+// parseFlags reports whether the subcommand goes on, and otherwise its exit status.
+func (p *process) parseFlags(flags *flag.FlagSet, args []string) (int, bool) {
+	flags.SetOutput(io.Discard)
+	err := flags.Parse(args)
+	if errors.Is(err, flag.ErrHelp) {
+		_, _ = fmt.Fprintln(p.Stdout, usageOf(flags.Name()))
+		flags.SetOutput(p.Stdout)
+		flags.PrintDefaults()
+		return 0, false
+	} else if err != nil {
+		return p.misuse(flags.Name(), err), false
+	}
+	return 0, true
+}
+
+func usageOf(name string) string {
+	for _, s := range subcommands() {
+		if s.name == name {
+			name += " " + s.arguments
+		}
+	}
+	return "usage: gdriver " + name
+}
+
+// misuse prints an error with the subcommand's usage, and returns the exit status.
+func (p *process) misuse(name string, err error) int {
+	p.fail(err)
+	_, _ = fmt.Fprintln(p.Stderr, usageOf(name))
+	return usageStatus
+}
+
+// commandFlags are the ways in which a subcommand is given a compiler's command line.
+type commandFlags struct {
+	flags            *flag.FlagSet
+	machine, command string
+}
+
+func addCommandFlags(flags *flag.FlagSet) *commandFlags {
+	c := &commandFlags{flags: flags}
+	flags.StringVar(&c.machine, "machine", "", "plan against this snapshot, or \"sample\" for the built-in one")
+	flags.StringVar(&c.command, "command", "", "the command line as one string, in place of -- ARGS")
+	return c
+}
+
+// argv returns the command line with a compiler in front.
+func (c *commandFlags) argv() ([]string, error) {
+	argv := c.flags.Args()
+	if c.command != "" {
+		if len(argv) > 0 {
+			return nil, errors.New("give the command line either with --command or after --, not both")
+		}
+		var err error
+		if argv, err = shlex.Split(c.command); err != nil {
+			return nil, fmt.Errorf("--command: %w", err)
+		}
+	}
+	if len(argv) == 0 {
+		return nil, errors.New("no command line: give one after --, such as -- clang++ -c a.cu")
+	}
+	if !isCompiler(argv[0]) {
+		argv = append([]string{"clang"}, argv...)
+	}
+	return argv, nil
+}
+
+// isCompiler tells a compiler's name from a first argument such as main.cc or -fPIC.
+func isCompiler(word string) bool {
+	name := filepath.Base(word)
+	isSource := actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(name), ".")) != actions.Invalid
+	return !strings.HasPrefix(word, "-") && !isSource && (name == "gdriver" || driver.IsCompilerName(name))
+}
+
+// machineFor returns the machine that a subcommand plans against. A compiler given by
+// its path picks the installation.
+func (p *process) machineFor(c *commandFlags, compiler string) (machine.Machine, error) {
+	if name := cmp.Or(c.machine, os.Getenv("GDRIVER_MACHINE")); name != "" {
+		return snapshotMachine(name)
+	}
+	if strings.Contains(compiler, "/") && !machine.IsSelf(compiler) {
+		return liveMachine(compiler)
+	}
+	m, err := p.live()
+	if errors.Is(err, machine.ErrNoClang) {
+		_, _ = fmt.Fprintf(p.Stderr, "%s: note: no clang found, so this is for the sample machine\n", p.name)
+		return snapshotMachine("sample")
+	}
+	return m, err
+}
+
+// writeResult writes to standard output, or to a file that appears whole or not at all.
+func (p *process) writeResult(path string, text []byte) error {
+	if path == "" || path == "-" {
+		_, err := p.Stdout.Write(text)
+		return err
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, text, 0o666)
+	}
+	draft := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
+	err := os.WriteFile(draft, text, 0o666)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+		return fmt.Errorf("cannot write %s: %s", path, machine.Describe(err))
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/machine"
+)
+
+// runCompiler acts as clang.
+func runCompiler(ctx context.Context, p *process, argv []string) int {
+	if len(argv) > 1 && strings.HasPrefix(argv[1], "-cc1") {
+		return p.becomeClang(argv)
+	}
+	snapshot := os.Getenv("GDRIVER_MACHINE")
+	find := p.live
+	if snapshot != "" {
+		find = func() (machine.Machine, error) { return snapshotMachine(snapshot) }
+	}
+	m, err := find()
+	if err != nil {
+		return p.fail(err)
+	}
+	c := driver.Plan(m, argv)
+	if c.Intent == driver.AskClang {
+		return p.becomeClang(argv)
+	}
+	if c.Intent == driver.NotModelled && snapshot == "" && mayHandOver(c, argv) {
+		if slices.Contains(argv, "-v") {
+			_, _ = fmt.Fprintf(p.Stderr, "%s: note: %s; running %s\n", c.Program, c.Diagnostics[0].Text, m.Clang().Path)
+		}
+		return p.becomeClang(argv)
+	}
+	if err := c.Print(p.Stdout, p.Stderr); err != nil {
+		return p.fail(err)
+	}
+	switch {
+	case c.Failed():
+		return 1
+	case c.Intent != driver.Build || len(c.Plan.Jobs) == 0:
+		return 0
+	case snapshot != "":
+		return p.fail(errors.New("GDRIVER_MACHINE names a snapshot, on which nothing can run: add -### or unset it"))
+	}
+	builder, err := p.builder()
+	if err != nil {
+		return p.fail(err)
+	}
+	return interruptible(ctx, func(ctx context.Context) int { return builder.Build(ctx, c, p.Stdio) })
+}
+
+// mayHandOver reports whether clang may do what gdriver does not model. A plan that is
+// asked for is gdriver's own or none.
+func mayHandOver(c *driver.Compilation, argv []string) bool {
+	asksForPlan := slices.Contains(argv, "-###") ||
+		c.Args != nil && c.Args.Peek(opt.HASHHASHHASH, opt.CccPrintPhases, opt.CccPrintBindings) != nil
+	return os.Getenv("GDRIVER_STRICT") != "1" && !asksForPlan
+}
+
+// becomeClang replaces the process. clang keeps the name, which picks its mode and target.
+func (p *process) becomeClang(argv []string) int {
+	path, err := machine.FindClang("")
+	if err != nil {
+		return p.fail(err)
+	}
+	// clang finds its installation by its first argument, unless that is no path.
+	self := filepath.Join(filepath.Dir(path), p.name)
+	if !driver.IsCompilerName(p.name) {
+		self = path
+	}
+	err = syscall.Exec(path, append([]string{self}, argv[1:]...), os.Environ())
+	return p.fail(fmt.Errorf("cannot run %s: %w", path, err))
+}

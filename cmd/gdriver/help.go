@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"strings"
+)
+
+const helpEnd = `
+COMMAND is "-- [COMPILER] ARGS" or "--command 'one string'". COMPILER is a name such
+as clang++, or the path of the clang to model. "gdriver SUBCOMMAND -h" lists its flags.
+
+Variables:
+  GDRIVER_CLANG    the clang to model and to compile with (default: clang-22, then clang)
+  GDRIVER_MACHINE  a snapshot to plan against, or "sample"
+  GDRIVER_STRICT   1: refuse what is not modelled, rather than hand it to clang
+  GDRIVER_JOBS     the most jobs that run at once
+
+Try: gdriver plan --machine sample -- clang++ --offload-arch=sm_80 -c a.cu
+`
+
+func runHelp(_ context.Context, p *process, _ []string) int {
+	var text strings.Builder
+	text.WriteString("gdriver plans and runs CUDA, HIP and OpenMP builds as the clang 22 driver does.\n\n")
+	text.WriteString("  gdriver ARGS\n      build as clang would; also -###, -ccc-print-phases and -print-*\n")
+	for _, s := range subcommands() {
+		fmt.Fprintf(&text, "  gdriver %s\n      %s\n", strings.TrimSpace(s.name+" "+s.arguments), s.summary)
+	}
+	if err := p.writeResult("", []byte(text.String()+helpEnd)); err != nil {
+		return p.fail(err)
+	}
+	return 0
+}
+
+func runVersion(_ context.Context, p *process, _ []string) int {
+	text := "gdriver (devel)\n"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		text = "gdriver " + info.Main.Version + "\n"
+	}
+	if m, err := p.live(); err != nil {
+		text += err.Error() + "\n"
+	} else {
+		text += "models " + m.Clang().Path + ": " + m.Clang().Banner + "\n"
+	}
+	if err := p.writeResult("", []byte(text)); err != nil {
+		return p.fail(err)
+	}
+	return 0
+}

@@ -1,0 +1,119 @@
+// Package driver is the library's front door: a command line and a machine go in, and
+// a Compilation comes out. It picks toolchains, binds actions to tools and names
+// outputs. It starts no job and reaches the world only through the machine.
+package driver
+
+import (
+	"strconv"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/machine"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// modelledRelease is the clang whose behaviour the planner has.
+const modelledRelease = 22
+
+// planner is the state of one call of Plan.
+type planner struct {
+	*toolchain.Context
+	out  *Compilation
+	name programName
+
+	config configuration
+	// unreadable is set by a mistake in the options, after which clang prints no jobs.
+	unreadable    bool
+	tempsByOutput bool // -save-temps=obj
+	hostOnly      bool
+	headerUnit    actions.Type // what -fmodule-header makes of headers, or Invalid
+	cxx20Modules  bool
+	cuid          func(path string) string
+}
+
+// Plan plans a command line as the machine's clang would. argv[0] is the name that
+// the compiler is called by, such as "clang++". Mistakes are in the result's Diagnostics.
+func Plan(m machine.Machine, argv []string) *Compilation {
+	if len(argv) == 0 {
+		argv = []string{"clang"}
+	}
+	recorder := machine.Record(m)
+	p := &planner{
+		Context: &toolchain.Context{Log: &diag.Log{}, Machine: recorder, Clang: m.Clang()},
+		out:     &Compilation{Intent: Answer},
+		name:    parseProgramName(argv[0]),
+	}
+	p.Say = func(text string) { p.say(standardError, text) }
+	p.Archs = p.archs
+	p.plan(argv[1:])
+
+	out := p.out
+	out.Program, out.Plan, out.Actions = p.name.stem, &p.Plan, p.Graph
+	out.Args, out.Diagnostics, out.Probes = p.DriverArgs, p.List, recorder.Probes
+	out.colors = p.Colors
+	out.keepOnlyRefusals()
+	return out
+}
+
+// plan mirrors Driver::BuildCompilation.
+func (p *planner) plan(argv []string) {
+	words, err := options.ExpandResponseFiles(p.Machine, options.Words(argv))
+	if err != nil {
+		p.Report(msg.BadResponseFile, err.Error())
+		return
+	}
+	if major := p.Clang.Major(); major != modelledRelease {
+		p.NotModelled("clang " + strconv.Itoa(major))
+		return
+	}
+	p.readCommandLine(append(p.name.impliedWords(), words...))
+	p.settle()
+	p.DriverArgs = p.rewrite(p.InputArgs)
+	p.refuseUnmodelled()
+	if p.Host = p.hostToolChain(); p.Host == nil || p.refused() || p.answerQuery() {
+		return
+	}
+	sources := p.sources()
+	if p.selectDevices(sources); p.refused() {
+		return
+	}
+	p.buildGraph(sources)
+	if p.InputArgs.Has(opt.CccPrintPhases) {
+		p.Say(actions.Format(p.Graph))
+		return
+	}
+	p.bind()
+	p.reportUnused()
+	p.conclude()
+}
+
+func (p *planner) refused() bool {
+	for _, d := range p.List {
+		if d.IsNotModelled() {
+			return true
+		}
+	}
+	return false
+}
+
+// conclude says what becomes of the jobs.
+func (p *planner) conclude() {
+	args, out := p.DriverArgs, p.out
+	out.Verbose, out.tempDir = args.Peek(opt.LowerV) != nil, p.TempDir()
+	out.inProcess = len(p.Plan.Jobs) == 1 && args.Enabled(opt.FintegratedCc1, opt.FnoIntegratedCc1, true)
+	if a := args.Peek(opt.MJ); a != nil && args.Peek(opt.HASHHASHHASH) == nil {
+		out.Database = &Database{Path: a.Value(), Content: p.Database}
+	}
+	switch {
+	case p.unreadable:
+	case args.Has(opt.FdriverOnly):
+		out.printsJobs = out.Verbose
+	case args.Has(opt.HASHHASHHASH):
+		out.printsJobs = true
+	case p.Errors() == 0:
+		out.Intent = Build
+	}
+}

@@ -1,0 +1,84 @@
+package driver
+
+import (
+	"slices"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// buildGraph mirrors Driver::BuildActions.
+func (p *planner) buildGraph(sources []actions.Source) {
+	if len(sources) == 0 && p.DriverArgs.Peek(opt.LowerV, opt.HASHHASHHASH) == nil {
+		p.Report(msg.NoInputFiles)
+		return
+	}
+	final, _ := p.finalPhase()
+	if final == actions.PhaseLink {
+		p.prepareLink(sources)
+	}
+	if p.DriverArgs.Has(opt.IncludePch) && p.DriverArgs.Has(opt.IgnorePch) {
+		p.dropArgs(opt.IncludePch)
+	}
+	for _, source := range sources {
+		if source.Type.FirstPhase() > final {
+			p.reportUnusedInput(source, final)
+		}
+	}
+	request := actions.Request{
+		Log: p.Log, Args: p.DriverArgs, Sources: sources, Final: final,
+		Model: p.Offload, Host: p.Host.Common().Target, CUID: p.cuid,
+		Archs:    func(target *actions.Target) []string { return p.archs(p.toolChainOf(target)) },
+		HostOnly: p.hostOnly, DeviceOnly: p.DeviceOnly,
+		LTO: p.LTO != toolchain.NoLTO, OffloadLTO: p.OffloadLTO != toolchain.NoLTO,
+	}
+	for _, device := range p.Devices {
+		request.Devices = append(request.Devices, device.Common().Target)
+	}
+	p.Graph = actions.Build(request)
+}
+
+func (p *planner) dropArgs(ids ...opt.ID) { p.DriverArgs = p.DriverArgs.Without(ids...) }
+
+func (p *planner) prepareLink(sources []actions.Source) {
+	args := p.DriverArgs
+	if a := args.Peek(opt.Hipstdpar); a != nil {
+		args.Append(options.New(nil, opt.HipLink), options.Because(a, opt.FrtlibAddRpath))
+	}
+	if args.Has(opt.EmitLlvm) && !args.Has(opt.HipLink) {
+		p.Report(msg.EmitLLVMLink)
+	}
+	// By-products of the compiles, such as .dwo files, are named after the program.
+	if !args.Has(opt.Dumpdir) {
+		output, prefix := args.Last(opt.LowerO), "a"
+		if output != nil {
+			prefix = output.Value()
+		}
+		args.Append(claimed(options.Because(output, opt.Dumpdir, prefix+"-")))
+	}
+	// Builds pass their compile flags to the link too.
+	compiles := func(s actions.Source) bool { return s.Type.FirstPhase() != actions.PhaseLink }
+	if len(sources) > 0 && !slices.ContainsFunc(sources, compiles) {
+		args.Claim(opt.CompileOnlyGroup)
+	}
+}
+
+func (p *planner) reportUnusedInput(source actions.Source, final actions.Phase) {
+	a, first := source.Arg, source.Type.FirstPhase()
+	if a.Claimed() {
+		return
+	}
+	a.Claim()
+	switch {
+	case p.DriverArgs.Has(opt.QunusedArguments):
+	case p.Mode == toolchain.ModeCPP:
+		p.Report(msg.UnusedInput, a.String(), first.String(), " in cpp mode")
+	case first == actions.PhaseCompile && final == actions.PhasePreprocess:
+		p.Report(msg.UnusedPreprocessed, a.String(), "")
+	default:
+		p.Report(msg.UnusedInput, a.String(), first.String(), "")
+	}
+}

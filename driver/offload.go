@@ -1,0 +1,220 @@
+package driver
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/gpu"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/machine"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+const (
+	nvidiaTriple = "nvptx64-nvidia-cuda"
+	amdTriple    = "amdgcn-amd-amdhsa"
+)
+
+// selectDevices mirrors Driver::CreateOffloadingDeviceToolChains.
+func (p *planner) selectDevices(sources []actions.Source) {
+	models := p.programmingModels(sources)
+	if len(models) > 1 {
+		p.Report(msg.MixedOffload, strings.ToUpper(models[0].String()), strings.ToUpper(models[1].String()))
+		return
+	}
+	if len(models) == 1 {
+		p.Offload = models[0]
+	}
+	if p.Offload == actions.OffloadCUDA || p.Offload == actions.OffloadHIP {
+		p.cuid = p.unitNamer()
+	}
+	var targets []string
+	if a := p.InputArgs.Last(opt.OffloadTargetsEQ); a != nil {
+		if targets = p.InputArgs.Values(opt.OffloadTargetsEQ); len(targets) == 0 {
+			p.Report(msg.EmptyJoined, a.String())
+		}
+	} else if p.Offload != actions.NoOffload {
+		targets = p.inferTargets()
+	}
+	slices.Sort(targets)
+	if p.Offload != actions.NoOffload {
+		p.addDevices(targets)
+	}
+	if len(p.Devices) == 0 {
+		p.Offload = actions.NoOffload
+	}
+}
+
+func (p *planner) programmingModels(sources []actions.Source) []actions.OffloadKind {
+	args := p.InputArgs
+	// Clang asks only whether either option is there, so the negative one turns it on too.
+	if args.Has(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm) {
+		return []actions.OffloadKind{actions.OffloadOpenMP}
+	}
+	var models []actions.OffloadKind
+	if slices.ContainsFunc(sources, func(s actions.Source) bool { return s.Type.IsCUDA() }) {
+		models = append(models, actions.OffloadCUDA)
+	}
+	if slices.ContainsFunc(sources, func(s actions.Source) bool { return s.Type.IsHIP() }) || args.Has(opt.HipLink) || args.Has(opt.Hipstdpar) {
+		models = append(models, actions.OffloadHIP)
+	}
+	args.Claim(opt.FnoSycl)
+	if toolchain.OpenMP(args) != nil && (args.Has(opt.OffloadTargetsEQ) || args.Has(opt.OffloadArchEQ) && models == nil) {
+		models = append(models, actions.OffloadOpenMP)
+	}
+	return models
+}
+
+func (p *planner) addDevices(targets []string) {
+	spelledFirst := map[string]string{}
+	for _, target := range targets {
+		triple := toolchain.ParseTriple(target)
+		if p.Offload == actions.OffloadOpenMP {
+			if runtime := p.OpenMPRuntime(p.InputArgs); runtime != toolchain.Libomp && runtime != toolchain.Libiomp5 {
+				p.Report(msg.TargetsNeedOpenMP)
+				return
+			}
+			triple = toolchain.OpenMPTriple(target)
+		}
+		normal := triple.Normalize().String()
+		if triple.Arch == toolchain.UnknownArch {
+			p.Report(msg.BadOffloadTarget, triple.String())
+		} else if first, seen := spelledFirst[normal]; seen {
+			p.Report(msg.DuplicateTarget, target, first)
+		} else if device := p.deviceToolChain(triple); device != nil {
+			spelledFirst[normal], p.Devices = target, append(p.Devices, device)
+		}
+	}
+}
+
+// inferTargets finds the triples of the architectures, and hands each architecture to
+// its own toolchain through -Xarch_.
+func (p *planner) inferTargets() []string {
+	archs := p.requestedArchs()
+	var targets []string
+	for _, arch := range slices.Sorted(maps.Keys(archs)) {
+		target := p.targetOf(arch)
+		if target == "" {
+			return nil
+		}
+		family, _, _ := strings.Cut(target, "-")
+		p.DriverArgs.Append(claimed(options.Because(archs[arch], opt.Xarch, family, "--offload-arch="+arch)))
+		if !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+	}
+	p.dropArgs(opt.OffloadArchEQ, opt.NoOffloadArchEQ)
+	switch {
+	case len(archs) == 0 && p.Offload == actions.OffloadCUDA:
+		return []string{nvidiaTriple}
+	case len(archs) == 0 && p.Offload == actions.OffloadHIP:
+		return []string{amdTriple}
+	}
+	return targets
+}
+
+// requestedArchs maps each architecture, as it was spelled, to the option that names it.
+func (p *planner) requestedArchs() map[string]*options.Arg {
+	archs := map[string]*options.Arg{}
+	for a := range p.InputArgs.Each(opt.OffloadArchEQ, opt.NoOffloadArchEQ) {
+		for _, arch := range a.Values {
+			switch adds := a.Is(opt.OffloadArchEQ); {
+			case adds && arch == "native":
+				for _, found := range p.installedGPUs() {
+					archs[found] = a
+				}
+			case adds:
+				archs[arch] = a
+			case arch == "all":
+				clear(archs)
+			default:
+				delete(archs, arch)
+			}
+		}
+	}
+	return archs
+}
+
+func (p *planner) installedGPUs() []string {
+	name := "offload-arch"
+	if a := p.DriverArgs.Last(opt.OffloadArchToolEQ); a != nil {
+		name = a.Value()
+	}
+	program, found := machine.FindProgram(p.Machine, name, p.Dir)
+	if !found {
+		p.Report(msg.CannotExecute, "offload-arch")
+		return nil
+	}
+	argv := []string{program}
+	if p.Offload == actions.OffloadHIP {
+		argv = append(argv, "--only=amdgpu")
+	} else if p.Offload == actions.OffloadCUDA {
+		argv = append(argv, "--only=nvptx")
+	}
+	out, err := p.Machine.Run(argv)
+	if err != nil {
+		p.Report(msg.UndeterminedGPU, p.Offload.String(), err.Error(), "--offload-arch")
+	} else if len(out) == 0 {
+		p.Report(msg.UndeterminedGPU, p.Offload.String(), "No GPU detected in the system", "--offload-arch")
+	}
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+}
+
+// targetOf returns the triple of an architecture, or "" after reporting that it has none.
+func (p *planner) targetOf(arch string) string {
+	processor := gpu.Find(arch)
+	if processor == nil {
+		processor = gpu.FindAMD(arch)
+	}
+	switch {
+	case isUnmodelledArch(arch):
+		p.NotModelled("--offload-arch=" + arch)
+	case processor != nil && processor.Vendor == gpu.NVIDIA && p.Offload != actions.OffloadHIP:
+		return nvidiaTriple
+	case processor != nil && processor.Vendor == gpu.AMD && p.Offload != actions.OffloadCUDA:
+		return amdTriple
+	case p.Offload == actions.OffloadOpenMP:
+		p.Report(msg.CannotDeduceTriple, arch)
+	default:
+		p.Report(msg.BadGPUArch, strings.ToUpper(p.Offload.String()), arch)
+	}
+	return ""
+}
+
+// isUnmodelledArch holds for the names of SPIR-V and Intel devices.
+func isUnmodelledArch(arch string) bool {
+	return arch == "amdgcnspirv" || arch == "generic" || arch == "graniterapids" || arch == "bmg_g21"
+}
+
+// unitNamer returns what gives each source the name that its host and device code share.
+func (p *planner) unitNamer() func(path string) string {
+	method := "hash"
+	if a := p.DriverArgs.Last(opt.FuseCuidEQ); a != nil {
+		if method = a.Value(); method != "hash" && method != "random" && method != "none" {
+			p.Report(msg.InvalidValue, a.String(), method)
+		}
+	}
+	fixed := p.DriverArgs.Value(opt.CuidEQ)
+	var optionText []byte
+	return func(path string) string {
+		switch {
+		case fixed != "" || method != "hash" && method != "random":
+			return fixed
+		case method == "random":
+			return strconv.FormatUint(uint64(rand.Uint32()), 16)
+		}
+		// The options are final only once the graph is being built.
+		if optionText == nil {
+			for _, a := range p.DriverArgs.Options() {
+				optionText = append(optionText, a.String()...)
+			}
+		}
+		return toolchain.Hash(append([]byte(path), optionText...))
+	}
+}

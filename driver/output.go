@@ -1,0 +1,118 @@
+package driver
+
+import (
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/toolchain/clang"
+)
+
+// offloadPrefix keeps the sides' files apart when they have lasting names.
+func offloadPrefix(a *actions.Action, at site) string {
+	if a.Device != actions.NoOffload || a.Kind == actions.Package || a.Serves != actions.NoOffload && !at.isResult {
+		return "-" + a.Device.String() + "-" + at.toolChain.Common().Target.Triple
+	}
+	return ""
+}
+
+// nameOutput mirrors Driver::GetNamedOutputPath.
+func (p *planner) nameOutput(a *actions.Action, source string, at site, prefix string) *jobs.File {
+	args := p.DriverArgs
+	if at.isResult && args.Has(opt.LowerO) {
+		return &jobs.File{Name: args.Value(opt.LowerO)}
+	}
+	if at.isResult && isPreprocessed(a) || a.Type == actions.ModuleFile && args.Has(opt.ModuleFileInfo) {
+		return &jobs.File{Name: "-"}
+	}
+	if args.Has(opt.FmoduleOutput) || args.Has(opt.FmoduleOutputEQ) {
+		if at.arch.Bound {
+			p.Report(msg.ModuleOutputMany)
+		}
+		if !at.isResult && a.Kind == actions.Precompile && a.Type == actions.ModuleFile {
+			return &jobs.File{Name: clang.ModuleOutput(p.Context, args, source)}
+		}
+	}
+	arch := ""
+	if at.arch.Bound && at.arch.Name != "" {
+		arch = "-" + at.arch.Name
+	}
+	if !at.isResult && !p.SaveTemps {
+		args.Claim(opt.FcrashDiagnosticsDir)
+		return p.tempFor(source, arch, a.Type)
+	}
+	base := rawpath.Base(source)
+	name := p.lastingName(a, base, prefix+arch, at.isResult)
+	switch {
+	case a.Type == actions.PCH:
+		name = rawpath.Join(rawpath.Dir(source), name)
+	case at.isResult:
+	case p.tempsByOutput && args.Has(opt.LowerO):
+		name = rawpath.Join(rawpath.Dir(args.Value(opt.LowerO)), name)
+	}
+	if !at.isResult && name == base && p.isSameFile(source, base) {
+		return p.tempFor(source, "", a.Type)
+	}
+	return &jobs.File{Name: name}
+}
+
+func isPreprocessed(a *actions.Action) bool {
+	switch a.Kind {
+	case actions.Offload:
+		return a.Inputs[0].Kind == actions.Preprocess
+	case actions.Bundle:
+		return isPreprocessed(a.Inputs[0])
+	default:
+		return a.Kind == actions.Preprocess
+	}
+}
+
+func (p *planner) tempFor(source, arch string, t actions.Type) *jobs.File {
+	stem, _, _ := strings.Cut(rawpath.Base(source), ".")
+	file := p.Temp(stem+arch, "."+t.Suffix())
+	return &file
+}
+
+func (p *planner) isSameFile(a, b string) bool {
+	realA, errA := p.Machine.RealPath(a)
+	realB, errB := p.Machine.RealPath(b)
+	if errA != nil || errB != nil {
+		return a == b
+	}
+	return realA == realB
+}
+
+// lastingName derives a name from the source's. side names the target and architecture.
+func (p *planner) lastingName(a *actions.Action, base, side string, isResult bool) string {
+	args := p.DriverArgs
+	relocatable := func() bool { return args.Enabled(opt.FgpuRdc, opt.FnoGpuRdc, false) }
+	stem := base
+	if dot := strings.LastIndexByte(base, '.'); dot >= 0 {
+		stem = base[:dot]
+	}
+	switch a.Type {
+	case actions.Image:
+		if a.Device == actions.OffloadHIP && !relocatable() || a.Kind == actions.Package {
+			return stem + side + ".out"
+		}
+		return "a.out" + side
+	case actions.PCH, actions.CUDAFatbin, actions.HIPFatbin:
+		stem = base
+	case actions.LLVMBC:
+		// The bitcode before optimisation must not take the name of the result.
+		staysBitcode := args.Has(opt.EmitLlvm) || a.Kind == actions.Compile &&
+			(a.Device == actions.OffloadHIP && relocatable() || a.Device == actions.OffloadOpenMP && a.Target.AMDGPU)
+		if staysBitcode && !isResult {
+			side += ".tmp"
+		}
+	case actions.Object:
+		if a.Kind == actions.LinkerWrapper && !isResult {
+			side += ".tmp"
+		}
+	default:
+	}
+	return stem + side + "." + a.Type.Suffix()
+}

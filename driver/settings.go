@@ -1,0 +1,108 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
+)
+
+// settle reads the options that hold for the whole compilation.
+func (p *planner) settle() {
+	args := p.InputArgs
+	for a := range args.Each(opt.IGroup) {
+		if p.Level(msg.MissingIncludeDir) != diag.Ignored && !p.Exists(a.Value()) {
+			p.Report(msg.MissingIncludeDir, a.Value())
+		}
+	}
+	args.Claim(opt.CanonicalPrefixes, opt.NoCanonicalPrefixes, opt.FintegratedCc1, opt.FnoIntegratedCc1, opt.Pipe,
+		opt.CccPrintPhases, opt.CccPrintBindings, opt.CccGccName, opt.MJ)
+	p.TargetTriple = p.targetTriple(args)
+	p.settleFolders(args)
+
+	if a := args.Last(opt.SaveTempsEQ); a != nil {
+		p.SaveTemps, p.tempsByOutput = true, a.Value() == "obj"
+	}
+	side := args.Last(opt.OffloadHostOnly, opt.OffloadDeviceOnly, opt.OffloadHostDevice)
+	p.hostOnly, p.DeviceOnly = side.Is(opt.OffloadHostOnly), side.Is(opt.OffloadDeviceOnly)
+	p.settleLTO(args)
+	switch a := args.Last(opt.FembedBitcodeEQ); {
+	case a == nil, a.Value() == "off", a.Value() == "marker":
+	case a.Value() == "all", a.Value() == "bitcode":
+		p.NotModelled(a.String())
+	default:
+		p.Report(msg.InvalidValue, a.String(), a.Value())
+	}
+	p.settleModules(args)
+}
+
+func (p *planner) targetTriple(args *options.Args) string {
+	if a := args.Last(opt.Target); a != nil {
+		return a.Value()
+	}
+	return p.Clang.Triple
+}
+
+func (p *planner) settleFolders(args *options.Args) {
+	p.SysRoot = p.Clang.SysRoot
+	for id, folder := range map[opt.ID]*string{
+		opt.CccInstallDir: &p.Dir, opt.SysrootEQ: &p.SysRoot, opt.DyldPrefixEQ: &p.DyldPrefix, opt.ResourceDir: &p.ResourceDir,
+	} {
+		if a := args.Last(id); a != nil {
+			*folder = a.Value()
+		}
+	}
+	p.PrefixDirs = args.Values(opt.B)
+	if list := p.Getenv("COMPILER_PATH"); list != "" {
+		p.PrefixDirs = append(p.PrefixDirs, strings.Split(strings.TrimSuffix(list, ":"), ":")...)
+	}
+}
+
+func (p *planner) settleLTO(args *options.Args) {
+	p.LTO = p.ltoMode(args.Winner(opt.FltoEQ, opt.FnoLto))
+	p.OffloadLTO = p.ltoMode(args.Winner(opt.FoffloadLtoEQ, opt.FnoOffloadLto))
+	// The JIT compiles from bitcode.
+	if args.Enabled(opt.FopenmpTargetJit, opt.FnoOpenmpTargetJit, false) {
+		if a := args.Last(opt.FoffloadLtoEQ, opt.FnoOffloadLto); a != nil && p.OffloadLTO != toolchain.FullLTO {
+			p.Report(msg.Incompatible, a.Spelling, "-fopenmp-target-jit")
+		}
+		p.OffloadLTO = toolchain.FullLTO
+	}
+}
+
+func (p *planner) ltoMode(a *options.Arg) toolchain.LTO {
+	switch {
+	case a == nil:
+	case a.Value() == "full":
+		return toolchain.FullLTO
+	case a.Value() == "thin":
+		return toolchain.ThinLTO
+	default:
+		p.RejectValue(a)
+	}
+	return toolchain.NoLTO
+}
+
+func (p *planner) settleModules(args *options.Args) {
+	standard := args.Value(opt.StdEQ)
+	p.cxx20Modules = !args.Has(opt.Fmodules) &&
+		slices.Contains([]string{"c++20", "c++2a", "c++23", "c++2b", "c++26", "c++2c", "c++latest"}, standard)
+	a := args.Last(opt.FmoduleHeaderEQ, opt.FmoduleHeader)
+	p.cxx20Modules = p.cxx20Modules || a != nil
+	switch {
+	case a == nil:
+	case a.Is(opt.FmoduleHeader):
+		p.headerUnit = actions.HeaderUnitHeader
+	case a.Value() == "user":
+		p.headerUnit = actions.UserHeader
+	case a.Value() == "system":
+		p.headerUnit = actions.SystemHeader
+	default:
+		p.Report(msg.InvalidValue, a.String(), a.Value())
+	}
+}

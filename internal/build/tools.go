@@ -1,0 +1,108 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/bundler"
+	"github.com/gdriver/gdriver/internal/linkinput"
+	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/packager"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/linkwrapper"
+)
+
+// Run implements jobs.Runner. It does the work of LLVM's offloading tools itself.
+func (b *Builder) Run(ctx context.Context, c jobs.Command) error {
+	args := c.Argv[1:]
+	switch c.Job.Tool {
+	case jobs.LinkerWrapper:
+		return reported(c, linkwrapper.Run(ctx, b.WrapperConfig(c.Stdio, c.TempDir), args))
+	case jobs.Packager:
+		if err := packager.Run(ctx, args, c.Stdout, c.Stderr); !errors.Is(err, packager.ErrNeedsLLVM) {
+			return reported(c, err)
+		}
+	case jobs.Bundler:
+		if err := bundler.Run(ctx, args, c.Stdout, c.Stderr); !errors.Is(err, bundler.ErrNeedsLLVM) {
+			return reported(c, err)
+		}
+	case jobs.Driver:
+		return b.runDriver(ctx, c)
+	case jobs.Archiver:
+		// The archiver would add to an old archive.
+		if err := os.Remove(c.Job.Outputs[0].Name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	default:
+	}
+	return jobs.Processes{}.Run(ctx, c)
+}
+
+// WrapperConfig connects the linker wrapper to this driver.
+func (b *Builder) WrapperConfig(stdio jobs.Stdio, tempDir string) linkwrapper.Config {
+	return linkwrapper.Config{
+		Runner: b, Stdio: stdio, Slots: b.Slots, TempDir: tempDir,
+		Plan: func(argv []string) (*jobs.Plan, []diag.Diagnostic) {
+			m, err := b.Machine()
+			if err != nil {
+				return &jobs.Plan{}, []diag.Diagnostic{msg.Plain.With(err.Error())}
+			}
+			c := driver.Plan(m, argv)
+			return c.Plan, c.Diagnostics
+		},
+		Clang: func() string {
+			if m, err := b.Machine(); err == nil {
+				return m.Clang().Path
+			}
+			return "clang" // Plan says why there is none
+		},
+	}
+}
+
+// reported prints the error of a tool that ran in process, as the tool would.
+func reported(c jobs.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	_, _ = fmt.Fprintf(c.Stderr, "%s: error: %v\n", rawpath.Base(c.Argv[0]), err)
+	return &jobs.ExitError{Code: 1}
+}
+
+// runDriver plans a job that is itself a clang command line.
+func (b *Builder) runDriver(ctx context.Context, c jobs.Command) error {
+	m, err := b.Machine()
+	if err != nil {
+		return err
+	}
+	nested := driver.Plan(m, c.Argv)
+	if err := nested.Print(c.Stdout, c.Stderr); err != nil {
+		return err
+	}
+	if nested.Intent != driver.Build || b.Build(ctx, nested, c.Stdio) != 0 {
+		return &jobs.ExitError{Code: 1}
+	}
+	return nil
+}
+
+var lostDeviceCode = diag.Message{Severity: diag.Warning, Format: "%0"}
+
+// warnOfLostDeviceCode looks at a link that has no device step, for inputs that need one.
+func warnOfLostDeviceCode(c *driver.Compilation, stderr io.Writer) {
+	for i := range c.Plan.Jobs {
+		job := &c.Plan.Jobs[i]
+		if job.Tool != jobs.Linker || job.Side != jobs.Host || c.Args.Peek(opt.W) != nil {
+			continue
+		}
+		for _, dropped := range linkinput.Unlinked(job.Argv(jobs.InDir(c.TempDir(), 0))) {
+			_, _ = io.WriteString(stderr, c.Render(lostDeviceCode.With(dropped.String())))
+		}
+	}
+}
