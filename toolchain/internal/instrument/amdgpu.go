@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/gpu"
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
@@ -75,7 +76,7 @@ func keepAddress(b *toolchain.Base, a *options.Arg, arch string) *options.Arg {
 	for _, value := range others {
 		refuseValue.report(b, a, b.Triple.String(), value)
 	}
-	if !strings.Contains(arch, ":xnack+") {
+	if id, ok := gpu.ParseTargetID(arch); !ok || !id.Processor.XNACKAlways && id.XNACK != gpu.On {
 		refuseArch.report(b, a, arch)
 		return nil
 	}
