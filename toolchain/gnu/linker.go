@@ -12,7 +12,6 @@ import (
 	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 	"github.com/gdriver/gdriver/toolchain/internal/instrument"
 	"github.com/gdriver/gdriver/toolchain/internal/lto"
-	"github.com/gdriver/gdriver/toolchain/internal/target"
 )
 
 // Linker is the host's linker: bfd, gold or lld.
@@ -77,7 +76,6 @@ func (l *link) platform() {
 	if l.Triple.Arch == toolchain.AArch64 {
 		l.Add("-EL")
 	}
-	target.AddLinkerErrata(l.Command)
 	switch distro := l.Distro(); distro.Family {
 	case toolchain.Alpine:
 		l.Because(toolchain.Probed(distro.Reason), "-z", "now", "-z", "relro")

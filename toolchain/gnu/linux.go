@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/cuda"
 	"github.com/gdriver/gdriver/toolchain/hip"
+	"github.com/gdriver/gdriver/toolchain/internal/target"
 )
 
 // ELF is the toolchain of a processor whose triple names no system that clang knows,
@@ -21,7 +22,7 @@ type ELF struct{ toolchain.Base }
 // NewELF returns the toolchain for an OpenMP device.
 func NewELF(c *toolchain.Context, triple toolchain.Triple) *ELF {
 	cross := triple.Arch != toolchain.ParseTriple(c.Clang.Triple).Arch
-	traits := toolchain.Traits{MathErrno: true, Profiling: true, IntegratedAssembler: true, UnwindTables: true, CrossCompiling: cross}
+	traits := toolchain.Traits{MathErrno: !triple.IsMusl(), Profiling: true, IntegratedAssembler: true, UnwindTables: true, CrossCompiling: cross}
 	tc := &ELF{toolchain.NewBase(c, triple, traits)}
 	tc.ProgramPaths = []string{c.Dir}
 	return tc
@@ -66,6 +67,7 @@ func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
 	tc.PIE, tc.LinksBitcode = c.Clang.PIE, true
 	tc.gcc = detectGCC(&tc.Base)
 	gcc, multiarch := tc.gcc.selected, hosts[triple.Arch].multiarch
+	target.CheckABI(&tc.Base, gcc == nil || gcc.version.olderThan(gccVersion{major: 12, minor: 1}))
 	if gcc != nil {
 		tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../"+gcc.triple+"/bin")
 		if strings.Contains(gcc.libDir, "opt/rh/") {

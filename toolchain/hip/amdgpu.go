@@ -160,7 +160,6 @@ type OpenMP struct{ amdgpu }
 func NewOpenMP(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) *OpenMP {
 	tc := &OpenMP{newAMDGPU(c, triple, host)}
 	tc.findROCm()
-	instrument.DiagnoseAMDGPU(&tc.Base)
 	return tc
 }
 
@@ -169,7 +168,7 @@ func (*OpenMP) Linker() toolchain.Tool { return SharedLinker{} }
 
 // TranslateArgs makes -march= name the bound architecture.
 func (tc *OpenMP) TranslateArgs(args *options.Args, arch string, device actions.OffloadKind) *options.Args {
-	return tc.WithArch(instrument.FilterAMDGPU(&tc.Base, tc.HostViewFor(args, arch, device), arch), opt.MarchEQ, arch)
+	return tc.WithArch(instrument.FilterAMDGPUOpenMP(&tc.Base, tc.HostViewFor(args, arch, device), arch), opt.MarchEQ, arch)
 }
 
 // AddTargetOptions implements toolchain.ToolChain.

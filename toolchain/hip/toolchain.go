@@ -22,7 +22,6 @@ type ToolChain struct{ amdgpu }
 func NewToolChain(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) *ToolChain {
 	tc := &ToolChain{newAMDGPU(c, triple, host)}
 	tc.findROCm()
-	instrument.DiagnoseAMDGPU(&tc.Base)
 	return tc
 }
 

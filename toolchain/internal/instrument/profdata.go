@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"syscall"
 
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/opt"
@@ -40,6 +41,9 @@ func readProfileKind(m machine.Machine, path string) (string, error) {
 	info, err := m.Stat(path)
 	if err != nil {
 		return "", err
+	}
+	if info.IsDir {
+		return "", syscall.EISDIR
 	}
 	file, err := m.Open(path)
 	if err != nil {

@@ -26,7 +26,7 @@ func (s *Sanitizers) parseTuning() {
 	level := number(s.report, msg.InvalidValue, origins, 0, 2)
 	s.parseMemtagMode()
 	s.checkCFI()
-	const suitsMinimal = trappable | scudo | shadowCallStack | safeStack | memtag | kcfi | allocToken
+	const suitsMinimal = trappable | scudo | shadowCallStack | memtag | kcfi | allocToken
 	if others := s.enabled.kinds &^ suitsMinimal; s.minimal != nil && others != 0 && !s.quiet {
 		s.report(msg.NotAllowedWith, "-fsanitize-minimal-runtime", s.blame(others))
 	}
@@ -256,7 +256,7 @@ func (s *Sanitizers) parseCutoffs() {
 	var parts []string
 	for i, row := range sanitizers {
 		if shares[i] >= negligible && s.enabled.has(row.members) {
-			parts = append(parts, row.name+"="+strconv.FormatFloat(shares[i], 'f', 8, 64))
+			parts = append(parts, row.name+"="+strings.TrimRight(strconv.FormatFloat(shares[i], 'f', 8, 64), "0"))
 		}
 	}
 	if last := all[len(all)-1]; parts != nil {

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gdriver/gdriver/diag"
@@ -62,10 +63,11 @@ func (f *features) aarch64(forAssembler bool) {
 // aarch64Extensions takes the extensions from -march=, or else from -mcpu=. Only the
 // first mistake is reported, and what was understood before it counts.
 func (f *features) aarch64Extensions(forAssembler bool) *extensionSet {
-	var a *options.Arg
+	var handed *options.Arg
 	if forAssembler {
-		a = f.assemblerArch()
+		handed = f.assemblerArch()
 	}
+	a := handed
 	if a == nil {
 		a = f.args.Last(opt.MarchEQ)
 	}
@@ -87,7 +89,7 @@ func (f *features) aarch64Extensions(forAssembler bool) *extensionSet {
 		valid = a == nil || f.decode(&extensionSet{}, a)
 	}
 	if !valid {
-		f.c.RejectValue(a)
+		f.c.RejectValue(cmp.Or(handed, a)) // even if the mistake is in -mtune=
 	}
 	if a := f.args.Last(opt.MgeneralRegsOnly); a != nil {
 		set.modify("nofp", f.c.ReasonFor(a))

@@ -28,7 +28,7 @@ func AddCodeModel(c *toolchain.Command, static bool) {
 	switch threshold := c.Args.Last(opt.MlargeDataThresholdEQ); {
 	case model != "medium" && model != "large":
 		if threshold != nil {
-			c.Report(thresholdNeedsModel, threshold.Spelling)
+			c.Report(thresholdNeedsModel, threshold.Name())
 		}
 	case threshold != nil:
 		c.Render(threshold)

@@ -89,25 +89,20 @@ func addPPCOptions(c *toolchain.Command) {
 	c.Because(abi.Reason, "-target-abi", abi.Text)
 }
 
-// ppcABI returns the calling convention, and adds what else -mabi= chooses. A value
-// that clang does not know is passed on, yet stays unclaimed.
+// ppcABI returns the calling convention, and adds what else -mabi= chooses.
 func ppcABI(c *toolchain.Command) jobs.Word {
 	abi := jobs.Word{Text: "elfv2", Reason: toolchain.Rule("little-endian PowerPC uses the ELFv2 ABI")}
 	var longDouble, vector *options.Arg
-	for a := range c.Args.Each(opt.MabiEQ) {
+	for _, a := range c.Args.Take(opt.MabiEQ) {
 		switch a.Value() {
-		case "altivec":
-			continue
+		case "altivec": // true of every ABI here
 		case "ieeelongdouble", "ibmlongdouble":
 			longDouble = a
 		case "vec-default", "vec-extabi":
 			vector = a
 		default:
-			if abi = (jobs.Word{Text: a.Value(), Reason: c.ReasonFor(a)}); abi.Text != "elfv1" && abi.Text != "elfv2" {
-				continue
-			}
+			abi = jobs.Word{Text: a.Value(), Reason: c.ReasonFor(a)}
 		}
-		a.Claim()
 	}
 	if longDouble.Value() == "ieeelongdouble" {
 		c.For(longDouble, "-mabi=ieeelongdouble")

@@ -158,6 +158,3 @@ func AddGNUAssemblerOptions(c *toolchain.Command) {
 		c.Because(cpu.Reason, ppcAssemblerMode(cpu.Text))
 	}
 }
-
-// AddLinkerErrata adds nothing: only Android and OpenHarmony link with errata fixes.
-func AddLinkerErrata(*toolchain.Command) {}

@@ -73,11 +73,10 @@ func (f *features) x86Option(a *options.Arg) {
 		}
 	case opt.MapxFeaturesEQ, opt.MnoApxFeaturesEQ:
 		for _, part := range a.Values {
-			if part == "cf" || slices.Contains(apx[:], part) {
-				f.add(a, sign+part)
-			} else {
+			if part != "cf" && !slices.Contains(apx[:], part) {
 				f.c.Report(msg.UnsupportedValue, a.Spelling, part)
 			}
+			f.add(a, sign+part)
 		}
 	default:
 		f.add(a, feature)
