@@ -1,0 +1,3 @@
+#include "square.h"
+
+long square(long x) { return x * x; }
