@@ -25,6 +25,9 @@ func (w *wrapper) linkHost(ctx context.Context, objects []string) error {
 	if w.link.DropsStartStop && (len(objects) > 0 || slices.ContainsFunc(w.link.Objects, hasEntries)) {
 		argv = append(argv, "-z", "nostart-stop-gc")
 	}
+	if w.Exec != nil && len(objects) == 0 && w.files.dir == "" && !w.dryRun && !w.verbose && w.tracePath == "" {
+		w.Exec(argv)
+	}
 	// A failed job's outputs are removed, which must never hit an input.
 	var outputs []string
 	if !w.link.Reads(w.link.Output) {

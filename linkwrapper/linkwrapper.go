@@ -33,6 +33,9 @@ type Config struct {
 	TempDir string
 	// Observe, if set, is told of each step as it ends. Calls never overlap.
 	Observe func(Step)
+	// Exec, if set, is offered a host link that leaves the wrapper nothing to do, and may
+	// replace the process by it. If Exec returns, the link goes to Runner after all.
+	Exec func(argv []string)
 }
 
 // Stage is a part of the wrapper's work.

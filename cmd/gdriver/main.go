@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/jobs"
@@ -20,13 +21,20 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"plan", "[--machine FILE|sample] [-o FILE] COMMAND", "show the jobs of a command line", runPlan},
+		{"inspect", "[--json] [--extract DIR] FILE...", "list the device code in objects, archives and programs", runInspect},
+		{"linker-wrapper", "ARGS", "link device code, then the program, as clang-linker-wrapper does", runLinkerWrapper},
 		{"help", "", "show this text", runHelp},
 		{"version", "", "show the versions of gdriver and of the clang that it models", runVersion},
 	}
 }
 
-// linkedTools are the subcommands that a link of another name starts.
-var linkedTools = map[string]string{}
+// linkedTool returns the subcommand that a link of another name starts, or "".
+func linkedTool(name string) string {
+	if strings.HasPrefix(name, "clang-linker-wrapper") {
+		return "linker-wrapper"
+	}
+	return ""
+}
 
 func main() {
 	p := newProcess(jobs.Stdio{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
@@ -36,8 +44,8 @@ func main() {
 func run(ctx context.Context, p *process, argv []string) int {
 	p.name = filepath.Base(argv[0])
 	name, args := "", argv[1:]
-	switch tool, isLinked := linkedTools[p.name]; {
-	case isLinked:
+	switch tool := linkedTool(p.name); {
+	case tool != "":
 		name = tool
 	case driver.IsCompilerName(p.name):
 	case len(args) == 0, len(args) == 1 && (args[0] == "--help" || args[0] == "-h"):

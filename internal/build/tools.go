@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
@@ -34,6 +35,9 @@ func (b *Builder) Run(ctx context.Context, c jobs.Command) error {
 		if err := bundler.Run(ctx, args, c.Stdout, c.Stderr); !errors.Is(err, bundler.ErrNeedsLLVM) {
 			return reported(c, err)
 		}
+		if _, err := exec.LookPath(c.Argv[0]); err != nil {
+			return reported(c, bundler.RunWithoutLLVM(ctx, args, c.Stdout, c.Stderr))
+		}
 	case jobs.Driver:
 		return b.runDriver(ctx, c)
 	case jobs.Archiver:
@@ -56,6 +60,10 @@ func (b *Builder) WrapperConfig(stdio jobs.Stdio, tempDir string) linkwrapper.Co
 				return &jobs.Plan{}, []diag.Diagnostic{msg.Plain.With(err.Error())}
 			}
 			c := driver.Plan(m, argv)
+			if c.Intent == driver.NotModelled && os.Getenv("GDRIVER_STRICT") != "1" {
+				words := jobs.Words(jobs.Reason{Detail: "gdriver does not model this device link"}, argv...)
+				return &jobs.Plan{Jobs: []jobs.Job{{Tool: jobs.Linker, Program: words[0], Args: words[1:], Response: jobs.AtFile}}}, nil
+			}
 			return c.Plan, c.Diagnostics
 		},
 		Clang: func() string {
@@ -69,8 +77,8 @@ func (b *Builder) WrapperConfig(stdio jobs.Stdio, tempDir string) linkwrapper.Co
 
 // reported prints the error of a tool that ran in process, as the tool would.
 func reported(c jobs.Command, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
 	}
 	_, _ = fmt.Fprintf(c.Stderr, "%s: error: %v\n", rawpath.Base(c.Argv[0]), err)
 	return &jobs.ExitError{Code: 1}

@@ -1,0 +1,11 @@
+// Compiles as CUDA and as HIP.
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+
+__device__ int counter;
+__constant__ int step;
+
+__global__ void count() { counter += step; }
+
+void launch() { count<<<1, 1>>>(); }

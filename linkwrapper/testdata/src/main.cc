@@ -1,0 +1,6 @@
+void launch();
+
+int main(int argc, char **) {
+  if (argc > 1)
+    launch();
+}

@@ -1,0 +1,5 @@
+#include <stdio.h>
+
+int f(void);
+
+int main(void) { printf("%d\n", f()); }
