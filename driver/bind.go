@@ -8,6 +8,7 @@ import (
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/clang"
 )
 
 // binder walks the graph and turns its actions into jobs.
@@ -155,6 +156,9 @@ func (b *binder) buildJob(a *actions.Action, at site, other []toolchain.Input) [
 	case s.tool == nil || len(c.Inputs) == 0:
 		b.NotModelled("the " + a.Kind.String() + " of " + c.Triple.String())
 	case b.onlyBindings:
+		if s.tool == (clang.Compiler{}) && c.Output.File != nil && offloadPrefix(a, at) == "" {
+			c.Args.Claim(opt.FtimeTrace, opt.FtimeTraceEQ) // clang names the trace along with the output
+		}
 		b.printBinding(s.tool, c)
 	case !b.refused():
 		s.tool.ConstructJob(c)

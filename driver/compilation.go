@@ -8,6 +8,7 @@ import (
 
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
@@ -93,6 +94,9 @@ func (c *Compilation) TempDir() string { return c.tempDir }
 
 // Render returns a diagnostic's line in the style that the command line asks for.
 func (c *Compilation) Render(d diag.Diagnostic) string {
+	if d.Message == msg.BadResponseFile {
+		return d.Text + "\n" // clang has no diagnostics engine that early
+	}
 	if c.hidesOptions {
 		d.Option = ""
 	}

@@ -53,7 +53,7 @@ var (
 	ModuleOutputMany    = message{Severity: diag.Error, Format: "option '-fmodule-output' cannot be used with multiple arch options"}
 	EmitLLVMLink        = message{Severity: diag.Error, Format: "-emit-llvm cannot be used when linking"}
 	NoLinkerLLVMSupport = message{Severity: diag.Error, Format: "'%0': unable to pass LLVM bit-code files to linker"}
-	BadResponseFile     = message{Severity: diag.Error, Format: "failed to expand response file: %0"}
+	BadResponseFile     = message{Severity: diag.Fatal, Format: "%0"}
 	CannotOpenConfig    = message{Severity: diag.Error, Format: "configuration file '%0' cannot be opened: %1"}
 	CannotReadConfig    = message{Severity: diag.Error, Format: "cannot read configuration file '%0': %1"}
 	ConfigNotFound      = message{Severity: diag.Error, Format: "configuration file '%0' cannot be found"}

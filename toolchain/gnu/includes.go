@@ -31,9 +31,6 @@ func (tc *Linux) AddSystemIncludes(c *toolchain.Command) {
 	if c.Args.Has(opt.Nostdinc) {
 		return
 	}
-	if tc.Triple.Arch == toolchain.PPC64LE && !c.Args.Has(opt.Nobuiltininc) {
-		addIncludes(c, toolchain.Rule("clang imitates x86 intrinsics on PowerPC"), rawpath.Join(tc.ResourceDir, "include", "ppc_wrappers"))
-	}
 	builtin := func() {
 		if !c.Args.Has(opt.Nobuiltininc) {
 			addIncludes(c, toolchain.Rule("clang's own headers, such as stddef.h, lie there"), rawpath.Join(tc.ResourceDir, "include"))
