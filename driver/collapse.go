@@ -47,6 +47,9 @@ func (p *planner) selectTool(a *actions.Action, tc toolchain.ToolChain) selectio
 			return !p.SaveTemps || !slices.ContainsFunc(compile.Inputs, func(in *actions.Action) bool { return !in.Type.IsIR() })
 		})
 	}
+	if s.tool == (clang.Compiler{}) {
+		args.Claim(opt.FintegratedObjemitter)
+	}
 	if !args.Has(opt.NoIntegratedCpp) && !args.Has(opt.TraditionalCpp) && !p.SaveTemps && s.tool == (clang.Compiler{}) {
 		absorb(actions.Preprocess, func(*actions.Action) bool { return true })
 	}

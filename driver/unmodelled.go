@@ -8,7 +8,7 @@ var unmodelledOptions = []opt.ID{
 	// Other languages and their tools.
 	opt.ObjC, opt.ObjCXX, opt.FnextRuntime, opt.FobjcRuntimeEQ, opt.FobjcAbiVersionEQ, opt.FobjcNonfragileAbi,
 	opt.FnoObjcNonfragileAbi, opt.FobjcNonfragileAbiVersionEQ, opt.RewriteObjc, opt.RewriteLegacyObjc, opt.FcfRuntimeAbiEQ,
-	opt.ExtractApi, opt.EmitCir, opt.EmitInterfaceStubs, opt.Fsycl,
+	opt.ExtractApi, opt.EmitCir, opt.EmitInterfaceStubs, opt.Fsycl, opt.SyclLink,
 	// Other targets' code models.
 	opt.Miamcu, opt.Fropi, opt.Frwpi, opt.MdynamicNoPic, opt.MpicDataIsTextRelative, opt.MnoPicDataIsTextRelative,
 	opt.FnoIntegratedObjemitter,

@@ -58,8 +58,10 @@ func ParseWord(text string) *Arg {
 func parseOne(words []Word) (*Arg, int) {
 	text := words[0].Text
 	a := &Arg{ID: opt.INPUT, Spelling: text, Origin: words[0].Origin, typed: true}
-	if len(text) > 1 && text[0] == '-' {
-		a.ID = opt.UNKNOWN
+	if len(text) > 1 && (text[0] == '-' || text[0] == '/') {
+		if text[0] == '-' {
+			a.ID = opt.UNKNOWN
+		}
 		row := sort.Search(len(spellings), func(i int) bool { return spellings[i].text > text }) - 1
 		for ; row >= 0; row = int(spellings[row].next) {
 			s := &spellings[row]

@@ -6404,4 +6404,7 @@ var spellings = [...]spelling{
 	{"-x", 3198, -1},
 	{"-y", 3199, -1},
 	{"-z", 3205, -1},
+	{"/hlsl-all-resources-bound", 1956, -1},
+	{"/res-may-alias", 2982, -1},
+	{"/validator-version", 3109, -1},
 }

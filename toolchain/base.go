@@ -64,9 +64,9 @@ func (b *Base) archLibraryDirs() []string {
 	return []string{b.RuntimePaths[0], rawpath.Join(b.CompilerRTDir(), b.Triple.Arch.String())}
 }
 
-// UsesIntegratedAssembler reports whether clang itself assembles.
+// UsesIntegratedAssembler reports whether clang itself assembles. It cannot for NVPTX.
 func (b *Base) UsesIntegratedAssembler() bool {
-	return b.InputArgs.Enabled(opt.FintegratedAs, opt.FnoIntegratedAs, b.IntegratedAssembler)
+	return b.Triple.Arch != NVPTX64 && b.InputArgs.Enabled(opt.FintegratedAs, opt.FnoIntegratedAs, b.IntegratedAssembler)
 }
 
 // TranslateArgs changes nothing.

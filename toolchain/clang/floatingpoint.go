@@ -354,7 +354,7 @@ func (s *fpState) renderSummary() {
 
 // reciprocalEstimates checks the list of -mrecip=, whose items are [!]OPERATION[:STEPS].
 func reciprocalEstimates(c *cc1) {
-	a := c.Args.Last(opt.MrecipEQ)
+	a := c.Args.Last(opt.Mrecip, opt.MrecipEQ)
 	if a == nil {
 		return
 	}

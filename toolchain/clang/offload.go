@@ -133,7 +133,7 @@ func (c *cc1) newDriver() bool {
 
 func embedDeviceCode(c *cc1) {
 	switch {
-	case len(c.embedded) == 0 || c.onDevice():
+	case len(c.embedded) == 0 || c.Action.Serves == actions.NoOffload:
 	case c.isGPULanguage() && (!c.newDriver() || !c.relocatable()):
 		c.Add("-fcuda-include-gpubinary")
 		c.Read("", *c.embedded[0].File, "")

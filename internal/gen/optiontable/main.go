@@ -169,7 +169,8 @@ func writeSpellings(out *bytes.Buffer, options []*option) {
 	var rows []row
 	for i, o := range options {
 		for _, prefix := range o.prefixes {
-			if prefix != "/" {
+			// Only the few slashed options that the driver takes could be mistaken for paths.
+			if prefix != "/" || strings.Contains(o.visibility, "DefaultVis") {
 				rows = append(rows, row{prefix + strings.TrimPrefix(o.spelling, o.prefixes[0]), i + 1})
 			}
 		}
