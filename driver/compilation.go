@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/toolchain"
 )
 
 // Intent says what is left to do once a compilation has been printed.
@@ -41,6 +42,8 @@ type Compilation struct {
 	Plan        *jobs.Plan
 	Diagnostics []diag.Diagnostic
 	Probes      []machine.Probe
+	// Candidates are the places tried for installations, in order.
+	Candidates []toolchain.Candidate
 	// Database is nil unless -MJ asks for one.
 	Database *Database
 	// Verbose asks for each job to be shown as it starts.

@@ -67,6 +67,8 @@ type Context struct {
 	Plan jobs.Plan
 	// Database is what -MJ writes.
 	Database []jobs.Word
+	// Candidates are the places tried for installations, in order.
+	Candidates []Candidate
 
 	temps      int
 	distro     *Distro

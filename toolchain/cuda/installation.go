@@ -70,8 +70,15 @@ func rootOfPtxas(c *toolchain.Context) string {
 
 func (in *Installation) try(c *toolchain.Context, path string, needsFolder, needsFile bool) bool {
 	in.Path = path
-	if !c.Exists(path) || !c.Exists(path+"/include") || !c.Exists(in.binDir()) || needsFolder && !c.Exists(in.libDeviceDir()) {
-		return false
+	switch {
+	case !c.Exists(path):
+		return c.Tried(toolchain.SearchCUDA, path, ".")
+	case !c.Exists(path + "/include"):
+		return c.Tried(toolchain.SearchCUDA, path, "include")
+	case !c.Exists(in.binDir()):
+		return c.Tried(toolchain.SearchCUDA, path, "bin")
+	case needsFolder && !c.Exists(in.libDeviceDir()):
+		return c.Tried(toolchain.SearchCUDA, path, "nvvm/libdevice")
 	}
 	in.libDevices, _ = c.Machine.ReadDir(in.libDeviceDir())
 	header := path + "/include/cuda.h"
@@ -86,8 +93,10 @@ func (in *Installation) try(c *toolchain.Context, path string, needsFolder, need
 		in.Version, in.versionReason = releases[0].version, toolchain.Probed(header+" gives no version, so the oldest is assumed")
 	}
 	usable := slices.ContainsFunc(in.libDevices, func(name string) bool { return in.isLibDevice(name, "") })
-	in.Valid = usable || !needsFile
-	return in.Valid
+	if in.Valid = usable || !needsFile; !in.Valid {
+		return c.Tried(toolchain.SearchCUDA, path, "nvvm/libdevice/"+modernLibDevice)
+	}
+	return c.Tried(toolchain.SearchCUDA, path, "")
 }
 
 // readVersion tries the start of the header first: the whole is a megabyte.

@@ -80,6 +80,9 @@ func (tc *Linux) AddCXXStdlibIncludes(c *toolchain.Command) {
 	if tc.libstdcxx == nil {
 		tc.libstdcxx = tc.gcc.selected.libstdcxxDirs(&tc.Base)
 	}
+	if tc.libstdcxx == nil {
+		c.Tried(toolchain.SearchCXXHeaders, tc.gcc.selected.dir, "include/c++")
+	}
 	addIncludes(c, toolchain.Probed("the GCC that was found has its C++ headers there"), tc.libstdcxx...)
 }
 
@@ -103,6 +106,7 @@ func (tc *ELF) libcxxDirs() []string {
 		}
 		return []string{include + version}
 	}
+	tc.Tried(toolchain.SearchCXXHeaders, "", "include/c++")
 	return nil
 }
 

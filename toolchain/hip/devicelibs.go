@@ -11,7 +11,6 @@ import (
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/rawpath"
 	"github.com/gdriver/gdriver/jobs"
-	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/internal/instrument"
@@ -22,6 +21,7 @@ type deviceLibraries struct {
 	// files maps a name without its extensions to a path.
 	files map[string]string
 	valid bool
+	dir   string // the last one scanned
 }
 
 // genericLibraries must all be there for a folder to count.
@@ -33,14 +33,14 @@ const isaPrefix = "oclc_isa_version_"
 func (in *Installation) findDeviceLibraries() *deviceLibraries {
 	libs := &deviceLibraries{files: map[string]string{}}
 	if dir := cmp.Or(in.InputArgs.Value(opt.RocmDeviceLibPathEQ), in.Getenv("HIP_DEVICE_LIB_PATH")); dir != "" {
-		libs.scan(in.Machine, dir)
+		libs.scan(in.Context, dir)
 		return libs
 	}
-	if libs.scan(in.Machine, rawpath.Join(in.ResourceDir, "lib/amdgcn/bitcode")); libs.valid {
+	if libs.scan(in.Context, rawpath.Join(in.ResourceDir, "lib/amdgcn/bitcode")); libs.valid {
 		return libs
 	}
 	for _, root := range in.rootCandidates() {
-		if libs.scan(in.Machine, rawpath.Join(root.path, "amdgcn/bitcode")); libs.valid {
+		if libs.scan(in.Context, rawpath.Join(root.path, "amdgcn/bitcode")); libs.valid {
 			break
 		}
 	}
@@ -48,9 +48,10 @@ func (in *Installation) findDeviceLibraries() *deviceLibraries {
 }
 
 // scan adds to what earlier folders gave, as clang does.
-func (libs *deviceLibraries) scan(m machine.Machine, dir string) {
-	names, err := m.ReadDir(dir)
-	if err != nil {
+func (libs *deviceLibraries) scan(c *toolchain.Context, dir string) {
+	names, err := c.Machine.ReadDir(dir)
+	if libs.dir = dir; err != nil {
+		c.Tried(toolchain.SearchROCmLibraries, dir, ".")
 		return
 	}
 	for _, name := range names {
@@ -60,11 +61,17 @@ func (libs *deviceLibraries) scan(m machine.Machine, dir string) {
 	}
 	for name := range strings.FieldsSeq(genericLibraries) {
 		if libs.files[name] == "" {
+			c.Tried(toolchain.SearchROCmLibraries, dir, name+".bc")
 			return
 		}
 	}
 	for name := range libs.files {
 		libs.valid = libs.valid || strings.HasPrefix(name, isaPrefix)
+	}
+	if libs.valid {
+		c.Tried(toolchain.SearchROCmLibraries, dir, "")
+	} else {
+		c.Tried(toolchain.SearchROCmLibraries, dir, isaPrefix+"*.bc")
 	}
 }
 
@@ -96,7 +103,13 @@ func (libs *deviceLibraries) common(c *toolchain.Command, p *gpu.Processor) []li
 		version, _ = gpu.CodeObjectVersion(a.Value())
 	}
 	version = max(version, 4)
-	isa, abi := libs.files[isaPrefix+strings.TrimPrefix(name, "gfx")], libs.files["oclc_abi_version_"+strconv.Itoa(version*100)]
+	isaName, abiName := isaPrefix+strings.TrimPrefix(name, "gfx"), "oclc_abi_version_"+strconv.Itoa(version*100)
+	isa, abi := libs.files[isaName], libs.files[abiName]
+	if libs.valid && isa == "" {
+		c.Tried(toolchain.SearchROCmLibraries, libs.dir, isaName+".bc")
+	} else if libs.valid && abi == "" && version >= 5 {
+		c.Tried(toolchain.SearchROCmLibraries, libs.dir, abiName+".bc")
+	}
 	switch {
 	case !libs.valid:
 		c.Report(msg.NoROCmDeviceLib, "")

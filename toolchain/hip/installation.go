@@ -50,12 +50,15 @@ func Find(c *toolchain.Context) *Installation {
 	}
 	for _, root := range candidates {
 		if !c.Exists(root.path) {
+			c.Tried(toolchain.SearchHIPRuntime, root.path, ".")
 			continue
 		}
 		in.Path = root.path
 		if in.Valid = in.readVersion(given.Value() != "") || root.named; in.Valid {
+			c.Tried(toolchain.SearchHIPRuntime, root.path, "")
 			break
 		}
+		c.Tried(toolchain.SearchHIPRuntime, root.path, "share/hip/version")
 	}
 	return in
 }
