@@ -25,11 +25,13 @@ type Builder struct {
 	Machine func() (machine.Machine, error)
 	// Slots is the most jobs that run at once.
 	Slots int
+	// Observer, if set, is told of the work as it ends.
+	Observer Observer
 }
 
 // Build runs the jobs of a compilation that has been printed, and returns clang's exit status.
 func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.Stdio) int {
-	if !writeDatabase(c, stdio.Stderr) {
+	if !b.settlePlugin(c, stdio.Stderr) || !writeDatabase(c, stdio.Stderr) {
 		return 1
 	}
 	warnOfLostDeviceCode(c, stdio.Stderr)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
@@ -21,12 +22,27 @@ import (
 	"github.com/gdriver/gdriver/linkwrapper"
 )
 
+// Observer watches a build. Calls may overlap, and the files they name still exist.
+type Observer interface {
+	// Ran is told of every command, those within a linker wrapper too.
+	Ran(c jobs.Command, start time.Time, err error)
+	// Wrapped is told of each step of the wrapper that a job runs.
+	Wrapped(wrapper *jobs.Job, step linkwrapper.Step)
+}
+
 // Run implements jobs.Runner. It does the work of LLVM's offloading tools itself.
-func (b *Builder) Run(ctx context.Context, c jobs.Command) error {
+func (b *Builder) Run(ctx context.Context, c jobs.Command) (err error) {
+	if b.Observer != nil {
+		defer func(start time.Time) { b.Observer.Ran(c, start, err) }(time.Now())
+	}
 	args := c.Argv[1:]
 	switch c.Job.Tool {
 	case jobs.LinkerWrapper:
-		return reported(c, linkwrapper.Run(ctx, b.WrapperConfig(c.Stdio, c.TempDir), args))
+		config := b.WrapperConfig(c.Stdio, c.TempDir)
+		if b.Observer != nil {
+			config.Observe = func(step linkwrapper.Step) { b.Observer.Wrapped(c.Job, step) }
+		}
+		return reported(c, linkwrapper.Run(ctx, config, args))
 	case jobs.Packager:
 		if err := packager.Run(ctx, args, c.Stdout, c.Stderr); !errors.Is(err, packager.ErrNeedsLLVM) {
 			return reported(c, err)
@@ -64,7 +80,7 @@ func (b *Builder) WrapperConfig(stdio jobs.Stdio, tempDir string) linkwrapper.Co
 				words := jobs.Words(jobs.Reason{Detail: "gdriver does not model this device link"}, argv...)
 				return &jobs.Plan{Jobs: []jobs.Job{{Tool: jobs.Linker, Program: words[0], Args: words[1:], Response: jobs.AtFile}}}, nil
 			}
-			return c.Plan, c.Diagnostics
+			return c.Plan, append(c.Diagnostics, repairPlugin(m, c.Plan)...)
 		},
 		Clang: func() string {
 			if m, err := b.Machine(); err == nil {
