@@ -19,6 +19,8 @@ type Clang struct {
 	ResourceDir                    string
 	SysRoot                        string
 	SystemConfigDir, UserConfigDir string
+	// FallbackInclude stands in for the resource folder's headers where it has none.
+	FallbackInclude string
 
 	// The defaults of -fuse-ld=, -stdlib=, -rtlib=, -unwindlib= and -fopenmp=.
 	Linker, CXXStdlib, RTLib, UnwindLib, OpenMPRuntime string
@@ -54,6 +56,7 @@ func (c *Clang) settings() []setting {
 		{key: "version", text: &c.Version},
 		{key: "triple", text: &c.Triple},
 		{key: "resource-dir", text: &c.ResourceDir},
+		{key: "fallback-include", text: &c.FallbackInclude},
 		{key: "sysroot", text: &c.SysRoot},
 		{key: "system-config-dir", text: &c.SystemConfigDir},
 		{key: "user-config-dir", text: &c.UserConfigDir},

@@ -46,12 +46,13 @@ func ask(path string) (*Clang, error) {
 	if os.Getenv(LearningVariable) != "" {
 		return nil, errors.New("it leads back to gdriver")
 	}
-	// Whether the unwinder is fixed or follows -rtlib= shows only with compiler-rt.
+	// Whether the unwinder is fixed or follows -rtlib= shows only with compiler-rt, and
+	// a fallback for clang's headers only without them.
 	var unwinding answer
 	done := make(chan error)
 	go func() {
 		var err error
-		unwinding, err = query(path, "--rtlib=compiler-rt")
+		unwinding, err = query(path, "--rtlib=compiler-rt", "-resource-dir="+nowhere, "-nostdlibinc")
 		done <- err
 	}()
 	plain, err := query(path, "-fopenmp")
@@ -61,6 +62,11 @@ func ask(path string) (*Clang, error) {
 	clang := &Clang{Path: path}
 	clang.readBanner(plain.lines)
 	clang.readCompile(plain.compile)
+	for i, word := range unwinding.compile {
+		if i > 0 && unwinding.compile[i-1] == "-internal-isystem" && !strings.HasPrefix(word, nowhere) {
+			clang.FallbackInclude = word
+		}
+	}
 	clang.readLink(plain.link, unwinding.link)
 	if clang.Major() == 0 {
 		return nil, errors.New("it does not say that it is clang")
@@ -73,10 +79,10 @@ func ask(path string) (*Clang, error) {
 
 type answer struct{ lines, compile, link []string }
 
-func query(path, flag string) (answer, error) {
+func query(path string, flags ...string) (answer, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	run := exec.CommandContext(ctx, path, "-###", "-v", "--driver-mode=g++", flag, "-x", "c++", os.DevNull)
+	run := exec.CommandContext(ctx, path, append(flags, "-###", "-v", "--driver-mode=g++", "-x", "c++", os.DevNull)...)
 	run.Args[0] = "clang" // a target in the name would hide the default
 	run.Env = []string{"PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"),
 		"HOME=" + homeMark, "CLANG_NO_DEFAULT_CONFIG=1", LearningVariable + "=1"}
@@ -97,6 +103,8 @@ func query(path, flag string) (answer, error) {
 	}
 	return a, nil
 }
+
+const nowhere = "/nonexistent-folder"
 
 // homeMark stands for the home folder while clang is asked, so that the answer holds
 // for every user.

@@ -31,20 +31,24 @@ func (tc *Linux) AddSystemIncludes(c *toolchain.Command) {
 	if c.Args.Has(opt.Nostdinc) {
 		return
 	}
-	builtin := func() {
-		if !c.Args.Has(opt.Nobuiltininc) {
-			addIncludes(c, toolchain.Rule("clang's own headers, such as stddef.h, lie there"), rawpath.Join(tc.ResourceDir, "include"))
+	// musl has its own versions of clang's headers, and wants them found first.
+	own, onlyOwn := rawpath.Join(tc.ResourceDir, "include"), c.Args.Has(opt.Nostdlibinc)
+	ownReason := toolchain.Rule("clang's own headers, such as stddef.h, lie there")
+	if !c.Args.Has(opt.Nobuiltininc) {
+		if tc.Triple.Arch == toolchain.PPC64LE {
+			addIncludes(c, toolchain.Rule("clang imitates x86's intrinsics on PowerPC"), rawpath.Join(own, "ppc_wrappers"))
+		}
+		switch {
+		case tc.Triple.IsMusl() && !onlyOwn:
+			defer addIncludes(c, ownReason, own)
+		case tc.Clang.FallbackInclude != "" && !tc.Exists(own):
+			addIncludes(c, toolchain.Setting("this clang looks there when its resource folder has no headers"), tc.Clang.FallbackInclude)
+		default:
+			addIncludes(c, ownReason, own)
 		}
 	}
-	if c.Args.Has(opt.Nostdlibinc) {
-		builtin()
+	if onlyOwn {
 		return
-	}
-	// musl has its own versions of clang's headers, and wants them found first.
-	if tc.Triple.IsMusl() {
-		defer builtin()
-	} else {
-		builtin()
 	}
 	if dir, ok := tc.TargetDir("include"); ok {
 		addIncludes(c, toolchain.Probed("clang's installation has headers for this target"), dir)

@@ -219,7 +219,7 @@ func AddLinkerInputs(c *toolchain.Command) {
 			c.ReadInput(in)
 		}
 	}
-	if a := c.Args.Last(opt.Fveclib); a.Value() == "ArmPL" && c.Triple.Arch == toolchain.AArch64 {
+	if a := c.Args.Last(opt.Fveclib); a.Value() == "ArmPL" && c.Triple.OS == "linux" {
 		c.For(a, "--push-state", "--as-needed", "-lm", "-lamath", "-lm", "--pop-state")
 		c.AddRuntimeRPaths()
 	}
