@@ -36,7 +36,7 @@ func memoryProfile(c *cc1) {
 
 func profileAndCoverage(c *cc1) {
 	if !c.isArch(toolchain.NVPTX64) {
-		instrument.AddProfileOptions(c.Command, c.sanitizers)
+		instrument.AddProfileOptions(c.Command)
 	}
 }
 

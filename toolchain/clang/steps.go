@@ -306,7 +306,7 @@ var cc1Steps = [...]step{
 	family{sourceIdentifier, asked},
 	family{func(c *cc1) { codegen.AddStatsFile(c.Command, "-stats-file=", c.input) }, asked},
 	family{passThrough, asked},
-	family{func(c *cc1) { c.sanitizers.AddCompilerOptions(c.Command, c.input.Type) }, asked},
+	family{func(c *cc1) { c.sanitizers.AddCompilerOptions(c.Command) }, asked},
 	last{opt.FallocTokenMaxEQ},
 	family{pristineIR, "a later step optimises this IR, after the devices have read it"},
 	all{opt.Undef},

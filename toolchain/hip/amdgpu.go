@@ -168,7 +168,13 @@ func (*OpenMP) Linker() toolchain.Tool { return SharedLinker{} }
 
 // TranslateArgs makes -march= name the bound architecture.
 func (tc *OpenMP) TranslateArgs(args *options.Args, arch string, device actions.OffloadKind) *options.Args {
-	return tc.WithArch(instrument.FilterAMDGPUOpenMP(&tc.Base, tc.HostViewFor(args, arch, device), arch), opt.MarchEQ, arch)
+	// Clang appends the filtered arguments to the host's view of them, so most stand twice.
+	out := instrument.FilterAMDGPU(&tc.Base, args, arch)
+	if view := tc.Aux.TranslateArgs(args, arch, device); view != args {
+		view.Append(out.All()...)
+		out = view
+	}
+	return tc.WithArch(out, opt.MarchEQ, arch)
 }
 
 // AddTargetOptions implements toolchain.ToolChain.

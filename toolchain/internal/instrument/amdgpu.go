@@ -59,18 +59,6 @@ func FilterAMDGPU(b *toolchain.Base, args *options.Args, arch string) *options.A
 	return out
 }
 
-// FilterAMDGPUOpenMP reports what FilterAMDGPU does, but clang 22 drops nothing from an
-// OpenMP device's arguments: it adds what the filter left of each -fsanitize= to them.
-func FilterAMDGPUOpenMP(b *toolchain.Base, args *options.Args, arch string) *options.Args {
-	out := args.Without()
-	for a := range FilterAMDGPU(b, args, arch).Each(opt.FsanitizeEQ) {
-		if arch != "" {
-			out.Append(a)
-		}
-	}
-	return out
-}
-
 // keepAddress returns what is left of a -fsanitize=, or nil.
 func keepAddress(b *toolchain.Base, a *options.Arg, arch string) *options.Arg {
 	var kept, others []string

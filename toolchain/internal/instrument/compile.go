@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/internal/opt"
@@ -18,7 +17,7 @@ var (
 )
 
 // AddCompilerOptions adds to a cc1 command. It mirrors SanitizerArgs::addArgs.
-func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command, _ actions.Type) {
+func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command) {
 	if c.Triple.Arch == toolchain.NVPTX64 || c.Triple.Arch == toolchain.AMDGCN && !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
 		return
 	}

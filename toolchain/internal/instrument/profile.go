@@ -47,7 +47,7 @@ func indexedProfile(c *toolchain.Command, a *options.Arg) string {
 
 // AddProfileOptions adds the options for profiles and coverage to a cc1 command. It
 // mirrors addPGOAndCoverageFlags.
-func AddProfileOptions(c *toolchain.Command, _ *Sanitizers) {
+func AddProfileOptions(c *toolchain.Command) {
 	ir := lastOn(c.Args, opt.FnoProfileGenerate, opt.FprofileGenerate, opt.FprofileGenerateEQ)
 	sensitive := contextSensitive(c.Args)
 	frontend := lastOn(c.Args, opt.FnoProfileInstrGenerate, opt.FprofileInstrGenerate, opt.FprofileInstrGenerateEQ)

@@ -1,6 +1,8 @@
 package target
 
 import (
+	"cmp"
+
 	"github.com/gdriver/gdriver/internal/gpu"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/internal/opt"
@@ -16,10 +18,7 @@ type PTXLevel interface {
 
 // amdTargetID returns the option that names an AMD processor: OpenMP uses -march=.
 func amdTargetID(args *options.Args) *options.Arg {
-	if a := args.Last(opt.McpuEQ); a != nil {
-		return a
-	}
-	return args.Last(opt.MarchEQ)
+	return cmp.Or(args.Last(opt.McpuEQ), args.Last(opt.MarchEQ))
 }
 
 func gpuCPU(_ *toolchain.Command, t toolchain.Triple, args *options.Args) string {
