@@ -10,10 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/shlex"
-
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/compdb"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -52,27 +51,39 @@ func (p *process) misuse(name string, err error) int {
 
 // commandFlags are the ways in which a subcommand is given a compiler's command line.
 type commandFlags struct {
-	flags            *flag.FlagSet
-	machine, command string
+	flags                  *flag.FlagSet
+	machine, command, from string
+	// dir is where "--command 'cd DIR && ...'" runs, once argv has been called.
+	dir string
 }
 
 func addCommandFlags(flags *flag.FlagSet) *commandFlags {
 	c := &commandFlags{flags: flags}
 	flags.StringVar(&c.machine, "machine", "", "plan against this snapshot, or \"sample\" for the built-in one")
 	flags.StringVar(&c.command, "command", "", "the command line as one string, in place of -- ARGS")
+	flags.StringVar(&c.from, "from", "", "take the command lines of this compile_commands.json")
 	return c
 }
 
-// argv returns the command line with a compiler in front.
+// argv returns the one command line, with a compiler in front. See process.commandLines
+// for subcommands that take --from.
 func (c *commandFlags) argv() ([]string, error) {
-	argv := c.flags.Args()
+	argv := compdb.WithoutLaunchers(c.flags.Args())
+	if c.from != "" {
+		return nil, errors.New("--from cannot be used here: give one command line after --")
+	}
 	if c.command != "" {
 		if len(argv) > 0 {
 			return nil, errors.New("give the command line either with --command or after --, not both")
 		}
-		var err error
-		if argv, err = shlex.Split(c.command); err != nil {
+		dir, words, err := compdb.SplitCommand(c.command)
+		if err != nil {
 			return nil, fmt.Errorf("--command: %w", err)
+		}
+		if argv, c.dir = words, dir; dir != "" {
+			if c.dir, err = filepath.Abs(dir); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(argv) == 0 {
@@ -94,10 +105,37 @@ func isCompiler(word string) bool {
 // machineFor returns the machine that a subcommand plans against. A compiler given by
 // its path picks the installation.
 func (p *process) machineFor(c *commandFlags, compiler string) (machine.Machine, error) {
-	if name := cmp.Or(c.machine, os.Getenv("GDRIVER_MACHINE")); name != "" {
+	m, err := p.installation(c, compilerIn(c.dir, compiler))
+	if err == nil && c.dir != "" {
+		m = machine.In(m, c.dir)
+	}
+	return m, err
+}
+
+// compilerIn makes the path of a compiler independent of the working folder.
+func compilerIn(dir, compiler string) string {
+	if dir != "" && strings.Contains(compiler, "/") && !filepath.IsAbs(compiler) {
+		return filepath.Join(dir, compiler)
+	}
+	return compiler
+}
+
+// picksInstallation is false for a bare name, and for a link to gdriver or to ccache.
+func picksInstallation(compiler string) bool {
+	if !strings.Contains(compiler, "/") || machine.IsSelf(compiler) {
+		return false
+	}
+	target, _ := filepath.EvalSymlinks(compiler)
+	return !compdb.IsLauncher(target)
+}
+
+func (c *commandFlags) snapshot() string { return cmp.Or(c.machine, os.Getenv("GDRIVER_MACHINE")) }
+
+func (p *process) installation(c *commandFlags, compiler string) (machine.Machine, error) {
+	if name := c.snapshot(); name != "" {
 		return snapshotMachine(name)
 	}
-	if strings.Contains(compiler, "/") && !machine.IsSelf(compiler) {
+	if picksInstallation(compiler) {
 		return liveMachine(compiler)
 	}
 	m, err := p.live()
