@@ -96,8 +96,13 @@ func (l link) level(a *options.Arg) string {
 	switch value := a.Value(); {
 	case a.Is(opt.O0):
 		return "0"
-	case a.Is(opt.Ofast, opt.O4):
+	case a.Is(opt.Ofast):
 		return "3"
+	case a.Is(opt.O4):
+		// Clang takes -O4 for no level here, and goes back to the one before.
+		if a = l.Args.Last(opt.O); a == nil {
+			return "0"
+		}
 	case value == "s" || value == "z":
 		return "2"
 	case value == "g":
