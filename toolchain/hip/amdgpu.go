@@ -88,6 +88,9 @@ func NewStandalone(c *toolchain.Context, triple toolchain.Triple, withLibraries 
 // Linker implements toolchain.ToolChain.
 func (*Standalone) Linker() toolchain.Tool { return SharedLinker{} }
 
+// UsesROCmLibraries implements instrument.ROCm.
+func (tc *Standalone) UsesROCmLibraries() bool { return tc.libraries != nil }
+
 // Describe implements toolchain.ToolChain.
 func (tc *Standalone) Describe() {
 	tc.Say(cuda.Find(tc.Context).Describe())

@@ -211,9 +211,6 @@ func profileRuntime(args *options.Args) *options.Arg {
 	return nil
 }
 
-// NeedsProfileRuntime reports whether the program writes a profile when it runs.
-func NeedsProfileRuntime(args *options.Args) bool { return profileRuntime(args) != nil }
-
 // AddProfileRuntime adds to a link line. It mirrors Linux::addProfileRTLibs.
 func AddProfileRuntime(c *toolchain.Command) {
 	if a := profileRuntime(c.Args); a != nil {

@@ -41,7 +41,14 @@ var conflicts = [...]struct{ one, others kinds }{
 	{allocToken, address | hwaddress | kernelAddress | kernelHwaddress | memory},
 }
 
+// ROCm is an AMD toolchain without a host. With ROCm's device libraries it has
+// AddressSanitizer and no other.
+type ROCm interface{ UsesROCmLibraries() bool }
+
 func supportedKinds(c *toolchain.Command) kinds {
+	if tc, ok := c.ToolChain.(ROCm); ok && tc.UsesROCmLibraries() {
+		return address
+	}
 	const anywhere = trappable&^(cfiIcall|objcCast) | cfiCastStrict | kcfi | allocToken
 	const linux = anywhere | address | pointerCompare | pointerSubtract | kernelAddress | memory | thread | leak |
 		realtime | fuzzer | fuzzerNoLink | vptr | safeStack | scudo

@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -240,6 +241,9 @@ func (s *Sanitizers) parseCutoffs() {
 		for _, value := range a.Values {
 			name, text, _ := strings.Cut(value, "=")
 			share, err := strconv.ParseFloat(text, 64)
+			if math.IsNaN(share) {
+				s.c.NotModelled("a cutoff that is not a number")
+			}
 			chosen := named(name).expand()
 			if chosen.empty() || err != nil || share < 0 || share > 1 {
 				s.report(msg.UnsupportedValue, a.Spelling, value)

@@ -56,8 +56,11 @@ func parseXRay(c *toolchain.Command) *xray {
 }
 
 func isPIC(c *toolchain.Command) bool {
+	if c.Args.Has(opt.Mkernel, opt.FappleKext) {
+		return false
+	}
 	a := c.Args.Last(opt.FPIC, opt.FnoPIC, opt.Fpic, opt.FnoPic, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
-	return a.Is(opt.FPIC, opt.Fpic, opt.FPIE, opt.Fpie) || a == nil && (c.ForcesPIC || c.PIE)
+	return c.ForcesPIC || a.Is(opt.FPIC, opt.Fpic, opt.FPIE, opt.Fpie) || a == nil && c.PIE
 }
 
 func commaList(a *options.Arg) []string {

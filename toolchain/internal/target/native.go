@@ -78,8 +78,6 @@ func orNative(c *toolchain.Command, name string) string {
 	return nativeHost(c).name()
 }
 
-func nativeFeatures(c *toolchain.Command) []string { return nativeHost(c).features() }
-
 func (h x86Host) read(l leaf, register uint8) uint32 {
 	return h.Leaves[machine.Leaf{Number: uint32(l), Sub: uint32(l >> 32)}][register]
 }
