@@ -23,6 +23,7 @@ func subcommands() []subcommand {
 		{"plan", "[--machine FILE|sample] [-o FILE] COMMAND", "show the jobs of a command line", runPlan},
 		{"inspect", "[--json] [--extract DIR] FILE...", "list the device code in objects, archives and programs", runInspect},
 		{"linker-wrapper", "ARGS", "link device code, then the program, as clang-linker-wrapper does", runLinkerWrapper},
+		{"clld", "[--cl-platform P] [--cl-device D] [--cl-source|--cl-binary] FILE... [-o FILE]", "embed OpenCL programs in an object", runClld},
 		{"help", "", "show this text", runHelp},
 		{"version", "", "show the versions of gdriver and of the clang that it models", runVersion},
 	}
@@ -32,6 +33,9 @@ func subcommands() []subcommand {
 func linkedTool(name string) string {
 	if strings.HasPrefix(name, "clang-linker-wrapper") {
 		return "linker-wrapper"
+	}
+	if name == "clld" {
+		return "clld"
 	}
 	return ""
 }

@@ -50,6 +50,9 @@ func Extract(ctx context.Context, dir string, images []Image) (err error) {
 
 // fileName is a plain name whatever the file says: it has no slash and no leading dot or dash.
 func (i *Image) fileName(used map[string]int) string {
+	if i.Program != nil {
+		return i.Program.fileName(used)
+	}
 	var parts []string
 	for _, part := range [...]string{stem(i.File), stem(i.Member), i.Kind, i.Triple, i.Arch} {
 		if part = strings.ToValidUTF8(part[:min(len(part), 45)], ""); part != "" {

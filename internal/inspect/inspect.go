@@ -55,6 +55,8 @@ type Image struct {
 	Format     Format    `json:"format"`
 	Size       int64     `json:"size"`
 	Extracted  string    `json:"extracted,omitempty"`
+	// Program is nil unless the image is an OpenCL program.
+	*Program
 
 	data span.Span
 }
@@ -143,6 +145,9 @@ func (f *finder) elf(at Image, data span.Span) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := f.programs(at, file); err != nil {
+		return err
 	}
 	entries, err := bundle.Sections(file)
 	for _, entry := range entries {

@@ -29,18 +29,22 @@ func WriteText(w io.Writer, paths []string, images []Image) error {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	listed := map[string]bool{}
-	for i, image := range images {
-		if i == 0 {
-			header := "FILE\tKIND\tTRIPLE\tARCH\tFORMAT\tSIZE\tCONTAINER"
+	header := ""
+	for _, image := range images {
+		if listed[image.File] = true; image.Program != nil {
+			continue
+		}
+		if header == "" {
+			header = "FILE\tKIND\tTRIPLE\tARCH\tFORMAT\tSIZE\tCONTAINER"
 			if image.Extracted != "" {
 				header += "\tEXTRACTED"
 			}
 			_, _ = fmt.Fprintln(table, header)
 		}
-		listed[image.File] = true
 		_, _ = fmt.Fprintln(table, strings.Join(image.cells(), "\t"))
 	}
 	_ = table.Flush() // a Builder does not fail
+	writePrograms(&text, images)
 	for _, path := range paths {
 		if !listed[path] {
 			text.WriteString(printable(path) + ": no device code\n")
