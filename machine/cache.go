@@ -18,7 +18,7 @@ type cacheEntry struct {
 }
 
 // cacheVersion changes whenever the settings or the way they are learned do.
-const cacheVersion = 2
+const cacheVersion = 3
 
 func checksum(text string) string {
 	sum := fnv.New64a()

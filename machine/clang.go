@@ -31,6 +31,10 @@ type Clang struct {
 	Assertions       bool
 	RelaxRelocations bool
 	IEEELongDouble   bool // on ppc64le
+	// FindsOwnGCC lets every target of its processor use a GCC filed under Triple.
+	FindsOwnGCC bool
+	// UsesGCCSysRoot takes headers and libraries from a GCC's own sysroot, unless one is given.
+	UsesGCCSysRoot bool
 }
 
 // Major returns the release number, or 0.
@@ -71,6 +75,8 @@ func (c *Clang) settings() []setting {
 		{key: "assertions", flag: &c.Assertions},
 		{key: "relax-relocations", flag: &c.RelaxRelocations},
 		{key: "ieee-long-double", flag: &c.IEEELongDouble},
+		{key: "finds-own-gcc", flag: &c.FindsOwnGCC},
+		{key: "uses-gcc-sysroot", flag: &c.UsesGCCSysRoot},
 	}
 }
 

@@ -74,7 +74,7 @@ func ask(path string) (*Clang, error) {
 	if len(plain.compile) == 0 || len(plain.link) == 0 {
 		return nil, errors.New("it plans no compile and link")
 	}
-	return clang, clang.check()
+	return clang, cmp.Or(clang.check(), clang.learnGCCSearch())
 }
 
 type answer struct{ lines, compile, link []string }

@@ -68,6 +68,9 @@ func (d *gccDetector) triples() []string {
 	if d.Triple.KnownVendor() == "" {
 		triples = append(triples, strings.Replace(d.Triple.String(), "-"+d.Triple.Vendor+"-", "-", 1))
 	}
+	if d.Clang.FindsOwnGCC && toolchain.ParseTriple(d.Clang.Triple).Arch == d.Triple.Arch {
+		triples = append(triples, d.Clang.Triple)
+	}
 	return append(triples, strings.Fields(hosts[d.Triple.Arch].gccTriples)...)
 }
 

@@ -55,6 +55,7 @@ func (tc *ELF) TranslateArgs(args *options.Args, arch string, device actions.Off
 type Linux struct {
 	ELF
 	gcc  gccDetector
+	root string // of the system's headers and libraries
 	cuda *cuda.Installation
 	rocm *hip.Installation
 	// libstdcxx is found once: every compile of the plan needs it.
@@ -68,14 +69,18 @@ func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
 	tc.gcc = detectGCC(&tc.Base)
 	gcc, multiarch := tc.gcc.selected, hosts[triple.Arch].multiarch
 	target.CheckABI(&tc.Base, gcc == nil || gcc.version.olderThan(gccVersion{major: 12, minor: 1}))
+	tc.root = c.SysRoot
 	if gcc != nil {
+		if own := gcc.libDir + "/../" + gcc.triple + "/sysroot"; c.Clang.UsesGCCSysRoot && c.SysRoot == "" && c.Exists(own) {
+			tc.root = own
+		}
 		tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../"+gcc.triple+"/bin")
 		if strings.Contains(gcc.libDir, "opt/rh/") {
 			tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../bin")
 		}
 		tc.AddFilePaths(gcc.dir, gcc.dir+"/../lib64", gcc.libDir+"/../"+gcc.triple+"/lib/../lib64")
 		// A cross GCC outside the sysroot lies among the build machine's libraries.
-		if strings.HasPrefix(gcc.libDir, c.SysRoot) {
+		if strings.HasPrefix(gcc.libDir, tc.root) {
 			tc.AddFilePaths(gcc.libDir + "/../lib64")
 		}
 	}
@@ -87,7 +92,7 @@ func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
 	return tc
 }
 
-func (tc *Linux) inRoot(path string) string { return rawpath.Join(tc.SysRoot, path) }
+func (tc *Linux) inRoot(path string) string { return rawpath.Join(tc.root, path) }
 
 // Linker implements toolchain.ToolChain.
 func (tc *Linux) Linker() toolchain.Tool { return Linker{tc} }
