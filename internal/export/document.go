@@ -41,6 +41,7 @@ type DocumentJob struct {
 	Directory    string   `json:"directory"`
 	Arguments    []string `json:"arguments"` // the program first
 	Inputs       []string `json:"inputs"`
+	SideInputs   []string `json:"side_inputs"`
 	Outputs      []string `json:"outputs"`
 	SideOutputs  []string `json:"side_outputs"`
 	// Intermediates are the job's files, read or written, that clang would name at random.

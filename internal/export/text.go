@@ -1,5 +1,3 @@
-// Package export writes a plan in the forms that "gdriver plan" offers. It decides
-// nothing about the jobs, and must not run them.
 package export
 
 import (
@@ -21,7 +19,7 @@ func Text(c *driver.Compilation) []byte {
 		if i > 0 {
 			text = append(text, '\n')
 		}
-		text = fmt.Appendf(text, "%d. %s (%s)", i+1, job.Tool, strings.TrimSpace(job.Side.String()+" "+job.Arch))
+		text = fmt.Appendf(text, "%d. %s (%s)", i+1, job.Tool, sideOf(job))
 		if len(needs) > 0 {
 			numbers := make([]string, len(needs))
 			for n, earlier := range needs {
@@ -44,4 +42,20 @@ func paths(names jobs.Namer, files []jobs.File) string {
 		list[i] = names.Path(file)
 	}
 	return strings.Join(list, ", ")
+}
+
+type textWriter struct{ started bool }
+
+func (*textWriter) begin(out []byte) ([]byte, error)          { return out, nil }
+func (*textWriter) prepare(*unit) error                       { return nil }
+func (*textWriter) end(out []byte, _ *Result) ([]byte, error) { return out, nil }
+
+func (w *textWriter) add(out []byte, u *unit) ([]byte, error) {
+	if w.started {
+		out = append(out, '\n')
+	}
+	if w.started = true; u.Where != "" {
+		out = append(out, oneLine(u.Where+", in "+u.Dir)+"\n\n"...)
+	}
+	return append(out, Text(u.plan)...), nil
 }

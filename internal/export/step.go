@@ -1,0 +1,101 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
+)
+
+// step is a job whose files all have their paths.
+type step struct {
+	job                    *jobs.Job
+	argv                   []string
+	inputs, sideInputs     []string
+	outputs, sideOutputs   []string
+	intermediates          []string
+	generated              []Generated
+	origin                 string // the source that the job goes back to
+	depFile, stamp, script string // files that only some formats add, or ""
+	depsFrom               string // the user's dependency file, if the job still writes it
+	rewritesDeps           bool
+}
+
+var errNoJobs = errors.New("the command line runs no job, so there is nothing to export")
+
+// lower gives the unit its steps, and returns the namer for further files.
+func (u *unit) lower() (*stableNames, error) {
+	if len(u.plan.Plan.Jobs) == 0 {
+		return nil, errNoJobs
+	}
+	names := u.stableNames()
+	u.steps = make([]step, len(u.plan.Plan.Jobs))
+	for i := range u.steps {
+		s, job := &u.steps[i], &u.plan.Plan.Jobs[i]
+		s.job, s.origin = job, names.enter(job)
+		s.argv = job.Argv(names.path)
+		s.inputs, s.outputs, s.sideOutputs = s.paths(names, job.Inputs), s.paths(names, job.Outputs), s.paths(names, job.SideOutputs)
+		s.sideInputs = sideInputs(u.machine, s)
+		for _, generated := range job.Generated {
+			var content strings.Builder
+			for _, word := range generated.Content {
+				content.WriteString(jobs.Namer(names.path).Text(word))
+			}
+			s.generated = append(s.generated, Generated{jobs.Namer(names.path).Path(generated.File), content.String()})
+		}
+		if err := checkBuildDir(job, u.buildDir); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
+func (s *step) paths(names *stableNames, files []jobs.File) []string {
+	list := make([]string, len(files))
+	for i, file := range files {
+		if list[i] = file.Name; file.IsTemp() {
+			list[i] = names.path(file)
+			s.intermediates = append(s.intermediates, list[i])
+		}
+	}
+	return list
+}
+
+// checkBuildDir refuses a path that a tool would take apart.
+func checkBuildDir(job *jobs.Job, dir string) error {
+	inList := func(w jobs.Word) bool { return w.File != nil && w.File.IsTemp() && strings.Contains(w.Text, "file=") }
+	if strings.Contains(dir, ",") && slices.ContainsFunc(job.Args, inList) || len(job.Generated) > 0 && strings.ContainsAny(dir, "\"\\\n") {
+		return fmt.Errorf("%s cannot be given files in %q: choose a plainer --build-dir", rawpath.Base(job.Program.Text), dir)
+	}
+	return nil
+}
+
+// heading describes the step in a few words, on one line.
+func (s *step) heading() string {
+	subject := s.origin
+	if s.job.Tool == jobs.Linker || s.job.Tool == jobs.LinkerWrapper || s.job.Tool == jobs.Archiver {
+		if len(s.outputs) > 0 && !s.job.Outputs[0].IsTemp() {
+			subject = s.outputs[0]
+		}
+	}
+	return oneLine(fmt.Sprintf("%s (%s) %s", s.job.Tool, sideOf(s.job), subject))
+}
+
+func sideOf(job *jobs.Job) string { return strings.TrimSpace(job.Side.String() + " " + job.Arch) }
+
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || r == 0x7f {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// isFile is false for standard input and output, and for /dev/null.
+func isFile(path string) bool {
+	return path != "-" && !(strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/"))
+}
