@@ -40,7 +40,12 @@ func (d *newDriver) afterPhase(host *Action) *Action {
 	if host.Kind != Compile && d.Final != PhasePreprocess {
 		return host
 	}
-	devices := d.deviceActions(source, host)
+	var devices []Dependence
+	if d.offloads(source.Type) {
+		if devices = d.deviceActions(source, host); devices == nil {
+			return host
+		}
+	}
 	for i, device := range devices {
 		output := device.Action.Type
 		if wholeHIP && d.DeviceOnly && !objectsOnly && (output == Object || output == LTOBC) {
@@ -81,11 +86,13 @@ func (r *Request) emitsRelocatableHIP() bool {
 	return true
 }
 
+// offloads reports whether sources of a type have device code.
+func (d *newDriver) offloads(t Type) bool {
+	return d.Model == OffloadOpenMP || d.Model == OffloadCUDA && t.IsCUDA() || d.Model == OffloadHIP && t.IsHIP()
+}
+
 // deviceActions takes the source through its phases for each device and architecture.
 func (d *newDriver) deviceActions(source, host *Action) []Dependence {
-	if d.Model == OffloadCUDA && !source.Type.IsCUDA() || d.Model == OffloadHIP && !source.Type.IsHIP() {
-		return nil
-	}
 	var devices []Dependence
 	for _, target := range d.Devices {
 		for _, name := range d.Archs(target) {

@@ -109,6 +109,9 @@ func (p *planner) canonicalArch(triple toolchain.Triple, name string) string {
 			p.Report(msg.BadGPUArch, "HIP", name)
 		}
 	default:
+		if strings.Contains(name, ":") {
+			p.NotModelled("the target ID " + name + " for " + triple.String())
+		}
 		return name
 	}
 	return ""

@@ -36,10 +36,10 @@ func (p *planner) selectTool(a *actions.Action, tc toolchain.ToolChain) selectio
 		return true
 	}
 	args := p.DriverArgs
-	if a.Kind == actions.Assemble && len(a.Inputs) == 1 && a.Inputs[0].Kind != actions.Input {
-		absorb(actions.Backend, func(*actions.Action) bool {
-			return tc.Common().UsesIntegratedAssembler() && !p.SaveTemps && !args.Has(opt.ViaFileAsm)
-		})
+	if earlier, _ := predecessor(a.Inputs, onDevice); earlier != nil && earlier.Kind != actions.Input {
+		// Asking claims the options, whatever the action is.
+		direct := tc.Common().UsesIntegratedAssembler() && !p.SaveTemps && !args.Has(opt.ViaFileAsm)
+		absorb(actions.Backend, func(*actions.Action) bool { return direct && a.Kind == actions.Assemble })
 	}
 	if last.Kind == actions.Backend {
 		// Compiling IR makes nothing that would be worth saving.

@@ -45,6 +45,7 @@ func (p *planner) styleDiagnostics(args *options.Args) {
 	}
 	p.SetWarningOptions(warnings, args.Peek(opt.W) != nil)
 	p.out.hidesOptions = args.Peek(opt.FdiagnosticsShowOption, opt.FnoDiagnosticsShowOption).Is(opt.FnoDiagnosticsShowOption)
+	p.out.width, _ = strconv.Atoi(args.Peek(opt.FmessageLengthEQ).Value())
 
 	byTerminal := p.Machine.Terminal().Colors
 	p.Colors = byTerminal && p.Getenv("NO_COLOR") == ""
@@ -163,7 +164,7 @@ func (p *planner) rewrite(args *options.Args) *options.Args {
 		}
 	}
 	args.Claim(opt.Miamcu, opt.MnoIamcu)
-	if !args.Has(opt.MlinkerVersionEQ) && p.Clang.LinkerVersion != "" {
+	if p.Clang.LinkerVersion != "" && !args.Has(opt.MlinkerVersionEQ) {
 		out.Append(claimed(options.New(nil, opt.MlinkerVersionEQ, p.Clang.LinkerVersion)))
 	}
 	return out

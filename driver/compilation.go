@@ -50,6 +50,7 @@ type Compilation struct {
 	Verbose bool
 
 	passages                                    []passage
+	width                                       int // of diagnostics, or 0
 	tempDir                                     string
 	colors, hidesOptions, printsJobs, inProcess bool
 }
@@ -103,7 +104,7 @@ func (c *Compilation) Render(d diag.Diagnostic) string {
 	if c.hidesOptions {
 		d.Option = ""
 	}
-	return d.Render(c.Program, c.colors)
+	return d.Wrap(c.Program, c.width).Render(c.Program, c.colors)
 }
 
 // AppendJob appends a job's command as -### (quoted) or -v shows it.

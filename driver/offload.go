@@ -53,10 +53,6 @@ func (p *planner) selectDevices(sources []actions.Source) {
 
 func (p *planner) programmingModels(sources []actions.Source) []actions.OffloadKind {
 	args := p.InputArgs
-	// Clang asks only whether either option is there, so the negative one turns it on too.
-	if args.Has(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm) {
-		return []actions.OffloadKind{actions.OffloadOpenMP}
-	}
 	var models []actions.OffloadKind
 	if slices.ContainsFunc(sources, func(s actions.Source) bool { return s.Type.IsCUDA() }) {
 		models = append(models, actions.OffloadCUDA)
@@ -65,6 +61,10 @@ func (p *planner) programmingModels(sources []actions.Source) []actions.OffloadK
 		models = append(models, actions.OffloadHIP)
 	}
 	args.Claim(opt.FnoSycl)
+	// Clang asks only whether either option is there, so the negative one turns it on too.
+	if args.Has(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm) {
+		return []actions.OffloadKind{actions.OffloadOpenMP}
+	}
 	if toolchain.OpenMP(args) != nil && (args.Has(opt.OffloadTargetsEQ) || args.Has(opt.OffloadArchEQ) && models == nil) {
 		models = append(models, actions.OffloadOpenMP)
 	}

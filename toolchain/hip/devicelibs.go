@@ -95,6 +95,9 @@ func addLibraries(c *toolchain.Command, libraries []library) {
 
 // common returns the libraries that all languages link, or reports what is missing.
 func (libs *deviceLibraries) common(c *toolchain.Command, p *gpu.Processor) []library {
+	if c.Action.Device == actions.OffloadOpenMP {
+		c.Args.Claim(opt.FgpuFlushDenormalsToZero, opt.FnoGpuFlushDenormalsToZero)
+	}
 	name, version := "", gpu.DefaultCodeObject
 	if p != nil {
 		name = p.Name

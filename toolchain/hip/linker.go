@@ -59,7 +59,7 @@ func linkCodeObject(c *toolchain.Command) {
 	if c.OffloadLTO == toolchain.ThinLTO {
 		c.Because(toolchain.Rule("AMDGPU cannot call across objects"), "-plugin-opt=-force-import-all", "-plugin-opt=-avail-extern-to-local", "-plugin-opt=-avail-extern-gv-in-addrspace-to-local=3")
 	}
-	for _, a := range c.Args.Take(opt.Mllvm) {
+	for a := range c.Args.Each(opt.Mllvm) {
 		c.For(a, "-plugin-opt="+a.Value())
 	}
 	if c.SaveTemps {
