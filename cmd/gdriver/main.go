@@ -21,6 +21,7 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"plan", "[--format text|json|sh|ninja|compdb] [--machine FILE|sample] [-o FILE] COMMAND", "show the jobs of a command line or project, or export them for other tools", runPlan},
+		{"explain", "[--format text|html|dot|mermaid] [--why FLAG] [--run] [-o FILE] COMMAND", "show what each step is for, and why a flag is there", runExplain},
 		{"inspect", "[--json] [--extract DIR] FILE...", "list the device code in objects, archives and programs", runInspect},
 		{"linker-wrapper", "ARGS", "link device code, then the program, as clang-linker-wrapper does", runLinkerWrapper},
 		{"clld", "[--cl-platform P] [--cl-device D] [--cl-source|--cl-binary] FILE... [-o FILE]", "embed OpenCL programs in an object", runClld},

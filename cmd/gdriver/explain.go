@@ -1,0 +1,178 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/explain"
+	"github.com/gdriver/gdriver/machine"
+)
+
+type explainFlags struct {
+	format, why, file, output string
+	run                       bool
+}
+
+func (f *explainFlags) writer() func(*explain.Pipeline) []byte {
+	switch f.format {
+	case "text":
+		return (*explain.Pipeline).Text
+	case "html":
+		return (*explain.Pipeline).Page
+	case "dot":
+		return (*explain.Pipeline).Dot
+	case "mermaid":
+		return (*explain.Pipeline).Mermaid
+	}
+	return nil
+}
+
+func (f *explainFlags) check(command *commandFlags) error {
+	switch {
+	case f.writer() == nil:
+		return fmt.Errorf("--format is text, html, dot or mermaid, not %q", f.format)
+	case f.why != "" && (f.run || f.format != "text"):
+		return errors.New("--why answers in text, and cannot be used with --run or another --format")
+	case f.file != "" && command.from == "":
+		return errors.New("--file picks an entry of --from")
+	}
+	return nil
+}
+
+func runExplain(ctx context.Context, p *process, args []string) int {
+	flags := flag.NewFlagSet("explain", flag.ContinueOnError)
+	command, f := addCommandFlags(flags), &explainFlags{}
+	flags.StringVar(&f.format, "format", "text", "text, html, dot or mermaid")
+	flags.StringVar(&f.why, "why", "", "follow this `flag` of yours into the steps, or trace a generated one to its cause")
+	flags.BoolVar(&f.run, "run", false, "build as well, and show each step's time and output")
+	flags.StringVar(&f.file, "file", "", "with --from, only the entries for this `source`")
+	flags.StringVar(&f.output, "o", "", "write to this `file`")
+	if status, ok := p.parseFlags(flags, args); !ok {
+		return status
+	}
+	if err := f.check(command); err != nil {
+		return p.misuse("explain", err)
+	}
+	lines, status := p.commandLines(command)
+	if status != 0 {
+		return status
+	}
+	lines = slices.DeleteFunc(lines, func(line commandLine) bool {
+		return f.file != "" && !strings.HasSuffix("/"+absolute(line.Dir, line.File), "/"+filepath.Clean(f.file))
+	})
+	switch {
+	case len(lines) == 0:
+		return p.fail(fmt.Errorf("%s has no entry for %s", command.from, f.file))
+	case len(lines) > 1 && (f.run || f.format != "text"):
+		return p.fail(fmt.Errorf("this explains one command, and %s has %d: pick one with --file SOURCE", command.from, len(lines)))
+	}
+	return interruptible(ctx, func(ctx context.Context) int { return p.explain(ctx, f, lines) })
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// inFolder does work where a command line runs, since the linker wrapper and the tools
+// go by the process's folder. One that is not there leaves only planning possible.
+func inFolder(dir string, work func(entered bool)) {
+	home, err := os.Getwd()
+	if dir == "" || err != nil || os.Chdir(dir) != nil {
+		work(dir == "")
+		return
+	}
+	defer os.Chdir(home) //nolint:errcheck // the process was there a moment ago
+	work(true)
+}
+
+func (p *process) explain(ctx context.Context, f *explainFlags, lines []commandLine) (status int) {
+	var result []byte
+	if f.output != "" && f.output != "-" {
+		f.output, _ = filepath.Abs(f.output)
+	}
+	for _, line := range lines {
+		inFolder(line.Dir, func(entered bool) {
+			text, own, err := p.explainLine(ctx, f, line, entered)
+			if err != nil && line.where != "" {
+				own = p.fail(fmt.Errorf("%s: %w", line.where, err))
+			} else if err != nil {
+				own = p.fail(err)
+			}
+			if len(lines) > 1 && text != nil {
+				text = append(append(explain.Wrap(nil, "== ", line.where), text...), '\n')
+			}
+			result, status = append(result, text...), max(status, own)
+		})
+	}
+	if ctx.Err() != nil || result == nil {
+		return max(status, 1)
+	}
+	if err := p.writeResult(f.output, result); err != nil {
+		return p.fail(err)
+	}
+	return status
+}
+
+// explainLine returns with the text the exit status of the build, if there is one.
+func (p *process) explainLine(ctx context.Context, f *explainFlags, line commandLine, canRun bool) ([]byte, int, error) {
+	// -### is what people reach for, so it comes along in pasted commands.
+	argv := slices.DeleteFunc(slices.Clone(line.Argv), func(word string) bool { return word == "-###" })
+	pipeline := explain.New(ctx, line.machine, argv)
+	c := pipeline.Compilation
+	for _, d := range c.Diagnostics {
+		_, _ = io.WriteString(p.Stderr, c.Render(d))
+	}
+	var err error
+	status := 0
+	switch {
+	case c.Failed() && line.machine.AssumesInputs():
+		return nil, 1, nil
+	case c.Failed():
+		_, _ = fmt.Fprintf(p.Stderr, "%s: note: \"gdriver doctor\" finds the cause; --machine sample needs no toolchain or files\n", p.name)
+		return nil, 1, nil
+	case len(pipeline.Steps) == 0:
+		return nil, 1, errors.New("this command line has no steps to explain")
+	case pipeline.Uses(f.output):
+		return nil, 1, fmt.Errorf("-o %s: the command itself reads or writes that file", f.output)
+	case f.why != "":
+		text, err := pipeline.Why(ctx, f.why)
+		return text, 0, err
+	case f.run && !canRun:
+		return nil, 1, fmt.Errorf("--run: cannot enter %s", line.Dir)
+	case f.run:
+		if status, err = p.runPipeline(ctx, pipeline, line.machine, f.output); err != nil {
+			return nil, 1, err
+		}
+	}
+	return f.writer()(pipeline), status, nil
+}
+
+func (p *process) runPipeline(ctx context.Context, pipeline *explain.Pipeline, m machine.Machine, output string) (int, error) {
+	if m.AssumesInputs() {
+		return 1, errors.New("--run needs a real clang: nothing can run on a snapshot or the sample machine")
+	}
+	if pipeline.Compilation.Intent != driver.Build {
+		return 1, errors.New("--run: this command line builds nothing")
+	}
+	builder, err := p.builder()
+	if err != nil {
+		return 1, err
+	}
+	builder.Machine = func() (machine.Machine, error) { return m, nil }
+	stdio := p.Stdio
+	if output == "" || output == "-" {
+		stdio.Stdout = p.Stderr // the explanation has standard output to itself
+	}
+	return pipeline.Run(ctx, *builder, stdio)
+}

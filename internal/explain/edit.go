@@ -1,0 +1,105 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/machine"
+	"github.com/gdriver/gdriver/options"
+)
+
+// Replace returns a machine and a command line on which other words stand for one of the
+// user's arguments. If a response or configuration file held it, the machine shows that
+// file changed.
+func Replace(m machine.Machine, argv []string, a *options.Arg, words []string) (machine.Machine, []string) {
+	if a.Origin == "" {
+		return m, append(argv[:1:1], replaced(argv[1:], a, words)...)
+	}
+	data, _ := m.ReadFile(a.Origin)
+	data, _ = options.Decode(data)
+	var lines []string
+	for line := range strings.Lines(string(data)) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\\\n"), "\\\r\n"))
+		}
+	}
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
+	var text []byte
+	for _, word := range replaced(options.Tokenize([]byte(strings.Join(lines, ""))), a, words) {
+		text = append(text, `"`+escape(word)+"\"\n"...)
+	}
+	real, _ := m.RealPath(a.Origin)
+	return editedFile{m, real, text}, argv
+}
+
+func replaced(words []string, a *options.Arg, with []string) (out []string) {
+	for len(words) > 0 {
+		parsed, count := firstArg(words)
+		if parsed != nil && parsed.String() == a.String() {
+			out = append(out, with...)
+		} else {
+			out = append(out, words[:count]...)
+		}
+		words = words[count:]
+	}
+	return out
+}
+
+// firstArg returns the argument that the words start with, and how many it takes.
+func firstArg(words []string) (*options.Arg, int) {
+	for count := 1; count <= len(words); count++ {
+		if args, missing := options.Parse(options.Words(words[:count])); missing == nil && len(args.All()) > 0 {
+			return args.All()[0], count
+		} else if missing == nil {
+			break
+		}
+	}
+	return nil, 1
+}
+
+type editedFile struct {
+	machine.Machine
+	path string
+	text []byte
+}
+
+func (m editedFile) ReadFile(path string) ([]byte, error) {
+	if real, err := m.RealPath(path); err == nil && real == m.path {
+		return m.text, nil
+	}
+	return m.Machine.ReadFile(path)
+}
+
+// Arguments lists the user's arguments as they were written, files' contents included.
+func (p *Pipeline) Arguments() (list []*options.Arg) {
+	if p.Compilation.Args == nil {
+		return nil
+	}
+	seen := map[*options.Arg]bool{}
+	add := func(a *options.Arg) {
+		if a.FromUser() && !seen[a.Root()] {
+			seen[a.Root()], list = true, append(list, a.Root())
+		}
+	}
+	for _, a := range p.Compilation.Args.All() {
+		add(a)
+	}
+	for _, s := range p.Steps {
+		for _, w := range s.Words {
+			add(w.Reason.Arg)
+		}
+	}
+	// The driver drops some arguments once it has read them.
+	typed, _ := options.Parse(options.Words(p.Argv[1:]))
+	for _, a := range typed.Options() {
+		if !slices.ContainsFunc(list, func(known *options.Arg) bool { return known.String() == a.String() }) {
+			list = append(list, a)
+		}
+	}
+	return list
+}
+
+// Comes reports whether a word is there because of the user's argument.
+func (w Word) Comes(from *options.Arg) bool {
+	return w.Reason.Arg != nil && w.Reason.Arg.Root() == from
+}

@@ -1,0 +1,94 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+)
+
+func (s *Step) node() string { return "s" + strings.ReplaceAll(s.ID, ".", "_") }
+
+// label is a step's lines in a graph.
+func (s *Step) label() []string {
+	lines := []string{s.ID + " " + s.Tool}
+	if len(s.Needs) == 0 {
+		lines = append(lines, "reads "+fileNames(s.Inputs))
+	}
+	if len(s.Outputs) > 0 {
+		lines = append(lines, fileNames(s.Outputs[:1]))
+	}
+	if s.Result != nil {
+		lines = append(lines, duration(s.Result.End-s.Result.Start))
+	}
+	for i := range lines {
+		lines[i] = Printable(lines[i])
+	}
+	return lines
+}
+
+// Dot writes the pipeline for Graphviz, with a cluster for each lane.
+func (p *Pipeline) Dot() []byte {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`).Replace
+	out := []byte("digraph pipeline {\n  rankdir=LR;\n  graph [fontname=Helvetica, labeljust=l, color=gray];\n" +
+		"  node [fontname=Helvetica, shape=box, style=rounded];\n")
+	for i, lane := range p.lanes() {
+		out = fmt.Appendf(out, "  subgraph cluster_%d {\n    label=\"%s\";\n", i, escape(Printable(lane)))
+		for _, s := range p.Steps {
+			if s.Lane != lane {
+				continue
+			}
+			style := ""
+			if s.Wrapper != nil {
+				style = `, style="rounded,dashed"`
+			}
+			out = fmt.Appendf(out, "    %s [label=\"%s\", tooltip=\"%s\"%s];\n", s.node(), escape(strings.Join(s.label(), "\n")), escape(s.Purpose), style)
+		}
+		out = append(out, "  }\n"...)
+	}
+	return append(p.appendEdges(out, "  %s -> %s;\n"), "}\n"...)
+}
+
+// Mermaid writes the pipeline as a flowchart, with a subgraph for each lane.
+func (p *Pipeline) Mermaid() []byte {
+	out := []byte("flowchart LR\n")
+	for i, lane := range p.lanes() {
+		out = fmt.Appendf(out, "  subgraph lane%d[\"%s\"]\n", i, mermaidText(Printable(lane)))
+		for _, s := range p.Steps {
+			if s.Lane == lane {
+				out = fmt.Appendf(out, "    %s[\"%s\"]\n", s.node(), mermaidText(strings.Join(s.label(), "\n")))
+			}
+		}
+		out = append(out, "  end\n"...)
+	}
+	out = p.appendEdges(out, "  %s --> %s\n")
+	for _, s := range p.Steps {
+		if s.Wrapper != nil {
+			out = fmt.Appendf(out, "  style %s stroke-dasharray: 4 3\n", s.node())
+		}
+	}
+	return out
+}
+
+// mermaidText spells out what Mermaid would take for markup, a directive or a formula.
+func mermaidText(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n':
+			out.WriteString("<br>")
+		case strings.ContainsRune("\"#$%&*:;<>[\\]`{|}~", r):
+			fmt.Fprintf(&out, "#%d;", r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func (p *Pipeline) appendEdges(out []byte, format string) []byte {
+	for _, s := range p.Steps {
+		for _, earlier := range s.Needs {
+			out = fmt.Appendf(out, format, earlier.node(), s.node())
+		}
+	}
+	return out
+}

@@ -1,0 +1,79 @@
+package explain
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gdriver/gdriver/jobs"
+)
+
+// tempFolder stands in commands for the folder of temporary files.
+const tempFolder = "TMP/"
+
+// names gives temporary files names without random digits, no two alike.
+type names struct {
+	temps map[jobs.File]string
+	taken map[string]bool
+}
+
+func newNames(plan *jobs.Plan) *names {
+	n := &names{temps: map[jobs.File]string{}, taken: map[string]bool{}}
+	for i := range plan.Jobs {
+		for _, file := range slices.Concat(plan.Jobs[i].Inputs, plan.Jobs[i].Outputs) {
+			if !file.IsTemp() {
+				n.taken[file.Name] = true
+			}
+		}
+	}
+	return n
+}
+
+func (n *names) fresh(stem, ext string) string {
+	name := stem + ext
+	for count := 2; n.taken[name]; count++ {
+		name = stem + "-" + strconv.Itoa(count) + ext
+	}
+	n.taken[name] = true
+	return name
+}
+
+func (n *names) file(f jobs.File) File {
+	if !f.IsTemp() {
+		return File{Name: f.Name}
+	}
+	if n.temps[f] == "" {
+		n.temps[f] = n.fresh(f.Name, f.Ext)
+	}
+	return File{Name: n.temps[f], IsTemp: true}
+}
+
+func (n *names) path(f jobs.File) string { return n.file(f).path() }
+
+func (f File) path() string {
+	if f.IsTemp {
+		return tempFolder + f.Name
+	}
+	return f.Name
+}
+
+func (n *names) files(list []jobs.File) []File {
+	files := make([]File, 0, len(list))
+	for _, f := range list {
+		if file := n.file(f); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// fromWrapper names a temporary file of the wrapper's after its path, less the counters.
+func (n *names) fromWrapper(name string) File {
+	ext := path.Ext(name)
+	parts := strings.Split(strings.TrimSuffix(path.Base(name), ext), "-")
+	parts = slices.DeleteFunc(parts, func(part string) bool {
+		return len(part) == 6 && part[0] == '0' && strings.Trim(part, "0123456789abcdef") == ""
+	})
+	return File{Name: n.fresh(strings.Join(parts, "-"), ext), IsTemp: true}
+}

@@ -1,0 +1,181 @@
+package explain
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/jobs"
+)
+
+// The page is put together by hand: html/template would add to every start of the driver.
+var (
+	//go:embed page.html
+	pageFrame string
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+// pageData is what the page's script reads. Most words recur in many steps, so each
+// stands once, with its reason.
+type pageData struct {
+	Steps []pageStep `json:"steps"`
+	Words []pageWord `json:"words"`
+}
+
+type pageStep struct {
+	Title   string   `json:"title"`
+	Purpose string   `json:"purpose"`
+	Flow    string   `json:"flow"`
+	Words   []int    `json:"words"`
+	Needs   []int    `json:"needs"`
+	Result  string   `json:"result"`
+	Glimpse []string `json:"glimpse,omitempty"`
+}
+
+type pageWord struct {
+	Text    string `json:"text"`
+	Because string `json:"because"`
+	// From is the user's argument behind the word, by which a search finds it too.
+	From  string `json:"from,omitempty"`
+	Class string `json:"class"`
+}
+
+func escapeHTML(text string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;").Replace(Printable(text))
+}
+
+// Page writes one HTML file that needs no other, and no network.
+func (p *Pipeline) Page() []byte {
+	// The encoder escapes "<", so no text can end the script element.
+	data, _ := json.Marshal(p.pageData())
+	var notes strings.Builder
+	for _, note := range p.Notes {
+		notes.WriteString("<p class=note>" + escapeHTML(note) + "</p>\n")
+	}
+	return []byte(strings.NewReplacer(
+		"{{style}}", pageStyle, "{{script}}", pageScript, "{{data}}", string(data), "{{command}}", escapeHTML(CommandLine(p.Argv)),
+		"{{summary}}", escapeHTML(p.summary()), "{{notes}}", notes.String(), "{{lanes}}", p.pageLanes(), "{{timeline}}", p.pageTimeline(),
+	).Replace(pageFrame))
+}
+
+func (p *Pipeline) pageData() pageData {
+	data, known := pageData{Steps: []pageStep{}, Words: []pageWord{}}, map[pageWord]int{}
+	for _, s := range p.Steps {
+		step := pageStep{Title: s.ID + " " + s.Tool + " for " + s.target(), Purpose: s.Purpose, Flow: Printable(s.flow()), Words: []int{}, Needs: []int{}}
+		for _, w := range s.phrases() {
+			word := pageWord{Text: Printable(w.Text), Because: Printable(Because(w.Reason)), Class: "rule"}
+			switch w.Reason.Cause {
+			case jobs.Argument:
+				word.Class, word.From = "yours", w.Reason.Arg.Root().String()
+			case jobs.Probed, jobs.Variable, jobs.Setting:
+				word.Class = "found"
+			default:
+			}
+			if _, ok := known[word]; !ok {
+				known[word], data.Words = len(data.Words), append(data.Words, word)
+			}
+			step.Words = append(step.Words, known[word])
+		}
+		for _, earlier := range s.Needs {
+			step.Needs = append(step.Needs, slices.Index(p.Steps, earlier))
+		}
+		if p.Elapsed > 0 {
+			step.Result = s.Result.summary()
+		}
+		if s.Result != nil {
+			step.Glimpse = s.Result.Glimpse
+		}
+		data.Steps = append(data.Steps, step)
+	}
+	return data
+}
+
+// columns puts each step one to the right of the last that it needs.
+func (p *Pipeline) columns() (columns map[*Step]int, count int) {
+	columns = map[*Step]int{}
+	for _, s := range p.Steps {
+		for _, earlier := range s.Needs {
+			columns[s] = max(columns[s], columns[earlier]+1)
+		}
+		count = max(count, columns[s]+1)
+	}
+	return columns, count
+}
+
+// hue spreads the lanes' colours around the wheel, from blue for the first.
+func hue(lane int) int { return (215 + lane*137) % 360 }
+
+func (p *Pipeline) pageLanes() string {
+	var out strings.Builder
+	columns, count := p.columns()
+	for n, lane := range p.lanes() {
+		fmt.Fprintf(&out, "<section class=lane style=\"--hue:%d;--columns:%d\"><h2>%s</h2>\n", hue(n), count, escapeHTML(lane))
+		rows := make([]int, count)
+		for i, s := range p.Steps {
+			if s.Lane != lane {
+				continue
+			}
+			rows[columns[s]]++
+			fmt.Fprintf(&out, "<button class=\"step%s\" data-step=%d style=\"grid-area:%d/%d\" title=\"%s\"><b><i>%s</i> %s</b> <span>%s</span></button>\n",
+				p.classOf(s), i, rows[columns[s]], columns[s]+2, escapeHTML(s.Purpose), s.ID, s.Tool, escapeHTML(s.caption()))
+		}
+		out.WriteString("</section>\n")
+	}
+	return out.String()
+}
+
+func (p *Pipeline) classOf(s *Step) (class string) {
+	if s.Wrapper != nil {
+		class = " inner"
+	}
+	switch {
+	case p.Elapsed == 0:
+	case s.Result == nil:
+		class += " skipped"
+	case s.Result.Err != nil:
+		class += " failed"
+	}
+	return class
+}
+
+// caption is short enough for a box: the source that a step works on, and what it makes.
+func (s *Step) caption() string {
+	if len(s.Outputs) == 0 || s.Is(jobs.LinkerWrapper) {
+		return Count(len(s.Inputs), "input")
+	}
+	output := s.Outputs[0]
+	switch {
+	case !output.IsTemp:
+		return path.Base(output.Name)
+	case s.Wrapper != nil:
+		return output.Kind
+	case s.source() != "":
+		return s.source() + " → " + output.Kind
+	}
+	return output.Kind
+}
+
+func (p *Pipeline) pageTimeline() string {
+	if p.Elapsed == 0 {
+		return ""
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "<section id=timeline><h2>Timeline <small>0 to %s</small></h2>\n", duration(p.Elapsed))
+	lanes := p.lanes()
+	for i, s := range p.Steps {
+		if r := s.Result; r != nil {
+			percent := 100 / p.Elapsed.Seconds()
+			fmt.Fprintf(&out, "<button class=\"row%s\" data-step=%d style=\"--hue:%d\"><span>%s %s, %s</span>"+
+				"<span class=track><span class=bar style=\"left:%.2f%%;width:%.2f%%\"></span></span><span>%s</span></button>\n",
+				p.classOf(s), i, hue(slices.Index(lanes, s.Lane)), s.ID, s.Tool, escapeHTML(s.Lane),
+				r.Start.Seconds()*percent, (r.End-r.Start).Seconds()*percent, duration(r.End-r.Start))
+		}
+	}
+	return out.String() + "</section>\n"
+}

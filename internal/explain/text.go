@@ -1,0 +1,134 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Text lists the steps.
+func (p *Pipeline) Text() []byte {
+	out := append(Wrap(nil, "", p.summary()), '\n')
+	width := 0
+	for _, s := range p.Steps {
+		if s.Wrapper == nil {
+			width = len(s.ID) + len(". ")
+		}
+	}
+	for _, s := range p.Steps {
+		lead := fmt.Sprintf("%-*s", width, s.ID+".")
+		if s.Wrapper != nil {
+			lead = strings.Repeat(" ", width) + s.ID + " "
+		}
+		indent := strings.Repeat(" ", len(lead))
+		out = Wrap(out, lead, s.Tool+" for "+s.target())
+		out = Wrap(out, indent, s.flow())
+		out = Wrap(out, indent, s.Purpose)
+		if p.Elapsed > 0 {
+			out = s.Result.appendText(out, indent)
+		}
+	}
+	for _, note := range p.Notes {
+		out = Wrap(append(out, '\n'), "Note: ", note)
+	}
+	return out
+}
+
+func (p *Pipeline) summary() string {
+	hidden := 0
+	for _, s := range p.Steps {
+		if s.Wrapper != nil {
+			hidden++
+		}
+	}
+	text := Count(len(p.Steps)-hidden, "step")
+	if hidden > 0 {
+		text += fmt.Sprintf(", and %d more within the linker wrapper", hidden)
+	}
+	lanes := slices.DeleteFunc(p.lanes(), func(lane string) bool { return lane == sharedLane })
+	if len(lanes) > 0 {
+		text += ". Targets: " + strings.Join(lanes, ", ")
+	}
+	if p.Elapsed > 0 {
+		text += ". The build took " + duration(p.Elapsed)
+	}
+	return text + "."
+}
+
+// flow shows what goes in and what comes out.
+func (s *Step) flow() string {
+	text := fileNames(s.Inputs) + " -> " + fileNames(s.Outputs)
+	switch {
+	case len(s.Outputs) == 0:
+		return text
+	case s.Outputs[0].IsTemp || s.Outputs[0].Name == "-":
+		return text + " (" + s.Outputs[0].Kind + ")"
+	}
+	return text + " (" + s.Outputs[0].Kind + ", kept)"
+}
+
+func fileNames(files []File) string {
+	const most = 12
+	var list []string
+	for _, file := range files[:min(len(files), most)] {
+		list = append(list, file.Name)
+	}
+	switch {
+	case len(files) == 0:
+		return "nothing"
+	case len(files) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(list, ", "), len(files)-most)
+	}
+	return strings.Join(list, ", ")
+}
+
+func (r *Result) appendText(out []byte, indent string) []byte {
+	out = Wrap(out, indent, r.summary())
+	if r == nil {
+		return out
+	}
+	for _, line := range r.Glimpse {
+		out = append(append(out, clipped(indent+"| "+Printable(line), Columns)...), '\n')
+	}
+	return out
+}
+
+func (r *Result) summary() string {
+	switch {
+	case r == nil:
+		return "Not run."
+	case r.Err != nil:
+		return "Failed after " + duration(r.End-r.Start) + ": " + r.Err.Error() + "."
+	case r.Size == 0:
+		return "Took " + duration(r.End-r.Start) + "."
+	}
+	return "Took " + duration(r.End-r.Start) + " and wrote " + size(r.Size) + "."
+}
+
+func clipped(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		return string(runes[:width-len("...")]) + "..."
+	}
+	return text
+}
+
+func duration(d time.Duration) string {
+	switch {
+	case d >= time.Second:
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	case d >= 10*time.Millisecond:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	}
+	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+}
+
+func size(bytes int64) string {
+	switch {
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	case bytes >= 1<<10:
+		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
+	}
+	return Count(int(bytes), "byte")
+}

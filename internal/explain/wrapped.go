@@ -1,0 +1,161 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/linkwrapper"
+)
+
+// wrapperRun is what the wrapper did, in earnest or in a rehearsal.
+type wrapperRun struct {
+	steps []wrapperStep
+	// files maps the paths that the wrapper saw to the pipeline's files.
+	files map[string]File
+}
+
+type wrapperStep struct {
+	linkwrapper.Step
+	job    *jobs.Job // nil for the wrapper's own work
+	result *Result
+}
+
+// addWrapped adds a wrapper's steps. The scan is the wrapper's step itself.
+func (p *Pipeline) addWrapped(wrapper *Step, run wrapperRun) {
+	steps := slices.DeleteFunc(run.steps, func(s wrapperStep) bool { return s.Stage == linkwrapper.Scan })
+	// Device links run at once, and end in any order.
+	slices.SortStableFunc(steps, func(a, b wrapperStep) int {
+		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.Triple, b.Triple), cmp.Compare(a.Arch, b.Arch))
+	})
+	for _, s := range steps {
+		for _, name := range s.Outputs {
+			if _, known := run.files[name]; !known && path.IsAbs(name) {
+				run.files[name] = p.names.fromWrapper(name)
+			}
+		}
+	}
+	rename, first := run.renamer(), len(p.Steps)
+	for i, from := range steps {
+		s := run.stepOf(from, wrapper)
+		s.ID = wrapper.ID + "." + strconv.Itoa(i+1)
+		if from.job != nil {
+			reasons := passedOn(wrapper, from.Triple)
+			for n, w := range append([]jobs.Word{from.job.Program}, from.job.Args...) {
+				text := rename.Replace(from.Argv[n])
+				s.Words = append(s.Words, Word{text, reasons.trace(text, w.Reason, s)})
+			}
+		} else if len(s.Inputs) == 0 && s.Stage != linkwrapper.Extract {
+			s.Inputs = unread(p.Steps[first:])
+		}
+		p.Steps = append(p.Steps, s)
+	}
+}
+
+func (run wrapperRun) stepOf(from wrapperStep, wrapper *Step) *Step {
+	s := &Step{Wrapper: wrapper, Stage: from.Stage, Job: from.job, Result: from.result, Tool: from.Stage.String()}
+	s.Inputs, s.Outputs = run.filesOf(from.Inputs), run.filesOf(from.Outputs)
+	if from.job != nil {
+		s.Tool = toolName(from.job)
+	}
+	switch from.Stage {
+	case linkwrapper.Extract, linkwrapper.DeviceLink:
+		s.Lane, s.Triple, s.Arch = deviceLane(from.Triple, from.Arch), from.Triple, from.Arch
+	case linkwrapper.Pack:
+		s.Lane = sharedLane
+	default:
+		s.Lane, s.Triple = hostLane, wrapper.Triple
+	}
+	if from.Stage == linkwrapper.HostLink && s.Is(jobs.Linker) {
+		s.Inputs = append(s.Inputs, wrapper.Inputs...)
+	}
+	return s
+}
+
+func (run wrapperRun) filesOf(paths []string) []File {
+	var files []File
+	for _, name := range paths {
+		if file := cmp.Or(run.files[name], File{Name: name}); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// renamer tries long paths first, as one may start another.
+func (run wrapperRun) renamer() *strings.Replacer {
+	var pairs []string
+	for _, name := range slices.SortedFunc(maps.Keys(run.files), func(a, b string) int { return len(b) - len(a) }) {
+		if run.files[name].path() != name {
+			pairs = append(pairs, name, run.files[name].path())
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// unread returns what the wrapper takes from memory: the next packed file that no step
+// reads yet, or else all such linked images.
+func unread(steps []*Step) (files []File) {
+	for _, s := range steps {
+		if s.Stage != linkwrapper.Pack && s.Stage != linkwrapper.DeviceLink {
+			continue
+		}
+		for _, file := range s.Outputs {
+			if slices.ContainsFunc(steps, func(reader *Step) bool { return slices.Contains(reader.Inputs, file) }) {
+				continue
+			}
+			if files = append(files, file); s.Stage == linkwrapper.Pack {
+				return []File{file}
+			}
+		}
+	}
+	return files
+}
+
+// reasons maps what the driver hands the wrapper to why it does.
+type reasons map[string]jobs.Reason
+
+// passedOn returns the words for a device's triple, or with none those for the host link.
+func passedOn(wrapper *Step, triple string) reasons {
+	all := reasons{}
+	for _, w := range wrapper.Words[1:] {
+		switch option, value, _ := strings.Cut(w.Text, "="); option {
+		case "--device-compiler", "--device-linker", "--should-extract":
+			if triple != "" {
+				all[strings.TrimPrefix(value, triple+"=")] = w.Reason
+			}
+		case "--linker-path":
+			all[value] = w.Reason
+		default:
+			if _, seen := all[w.Text]; !seen && (triple == "" || option == "--cuda-path" || w.Reason.Cause == jobs.Argument) {
+				all[w.Text] = w.Reason
+			}
+		}
+	}
+	return all
+}
+
+// trace follows a word back through the wrapper. A device link is planned from a command
+// line of the wrapper's making, whose arguments are not the user's.
+func (all reasons) trace(text string, own jobs.Reason, s *Step) jobs.Reason {
+	if reason, ok := all[text]; ok && s.Stage == linkwrapper.HostLink {
+		return reason
+	}
+	if own.Cause != jobs.Argument {
+		return own
+	}
+	root := own.Arg.Root()
+	for _, key := range [...]string{root.String(), root.Value()} {
+		if reason, ok := all[key]; ok && key != "" {
+			return reason
+		}
+	}
+	if strings.HasPrefix(text, tempFolder) || text == "-o" {
+		return jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper hands this file from one step to the next"}
+	}
+	return jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper asks for " + root.String() + " in this device link"}
+}
