@@ -17,7 +17,7 @@ import (
 	"github.com/gdriver/gdriver/jobs"
 )
 
-func (w *wrapper) linkHost(ctx context.Context, objects []string) error {
+func (w *wrapper) hostCommand(objects []string) []string {
 	at := w.link.InsertAt
 	argv := slices.Concat([]string{w.linkerPath}, w.hostArgs[:at], objects, w.hostArgs[at:])
 	// Only the bounds of the table of kernels are referred to, never its entries.
@@ -25,16 +25,17 @@ func (w *wrapper) linkHost(ctx context.Context, objects []string) error {
 	if w.link.DropsStartStop && (len(objects) > 0 || slices.ContainsFunc(w.link.Objects, hasEntries)) {
 		argv = append(argv, "-z", "nostart-stop-gc")
 	}
-	if w.Exec != nil && len(objects) == 0 && w.files.dir == "" && !w.dryRun && !w.verbose && w.tracePath == "" {
-		w.Exec(argv)
-	}
+	return argv
+}
+
+func (w *wrapper) linkHost(ctx context.Context, objects []string) error {
 	// A failed job's outputs are removed, which must never hit an input.
 	var outputs []string
 	if !w.link.Reads(w.link.Output) {
 		outputs = []string{w.link.Output}
 	}
-	list := []jobs.Job{newJob(jobs.Linker, jobs.AtFile, argv, objects, outputs)}
-	if err := w.execute(ctx, Step{Stage: HostLink}, w.Stdio, w.Stderr, list...); err != nil || len(objects) == 0 {
+	job := newJob(jobs.Linker, jobs.AtFile, w.hostCommand(objects), objects, outputs)
+	if err := w.execute(ctx, Step{Stage: HostLink}, w.Stdio, w.Stderr, job); err != nil || len(objects) == 0 {
 		return err
 	}
 	if err := w.cleanDependencyFile(objects); err != nil || !w.link.Relocatable {

@@ -33,9 +33,10 @@ type Config struct {
 	TempDir string
 	// Observe, if set, is told of each step as it ends. Calls never overlap.
 	Observe func(Step)
-	// Exec, if set, is offered a host link that leaves the wrapper nothing to do, and may
-	// replace the process by it. If Exec returns, the link goes to Runner after all.
-	Exec func(argv []string)
+	// Around, if set, is handed the rest of the link once the inputs are read, before
+	// any file is made or program started. If that rest is only to run the host linker,
+	// plain is its command, and the caller may run that instead.
+	Around func(plain []string, rest func(context.Context) error) error
 }
 
 // Stage is a part of the wrapper's work.
@@ -72,7 +73,7 @@ const program = "linker-wrapper"
 
 // Run links as "clang-linker-wrapper ARGS" does. The programs it starts report to
 // config.Stderr; the returned error is the caller's to print. No temporary file outlives it.
-func Run(ctx context.Context, config Config, args []string) (err error) {
+func Run(ctx context.Context, config Config, args []string) error {
 	s, err := parseSettings(args)
 	if err != nil {
 		return err
@@ -85,8 +86,20 @@ func Run(ctx context.Context, config Config, args []string) (err error) {
 	if config.Clang != nil {
 		w.Clang = sync.OnceValue(config.Clang)
 	}
-	defer func() { err = errors.Join(err, w.files.remove(), w.writeTrace()) }()
-	return w.run(ctx)
+	groups, err := w.scan()
+	if err != nil {
+		return err
+	}
+	rest := func(ctx context.Context) error {
+		return errors.Join(w.finish(ctx, groups), w.files.remove(), w.writeTrace())
+	}
+	switch {
+	case w.Around == nil:
+		return rest(ctx)
+	case len(groups) > 0 || w.fatbinOnly || w.dryRun || w.verbose || w.tracePath != "":
+		return w.Around(nil, rest)
+	}
+	return w.Around(w.hostCommand(nil), rest)
 }
 
 // wrapper is the state of one link.
@@ -103,9 +116,8 @@ type wrapper struct {
 	steps     []Step // kept for --wrapper-time-trace
 }
 
-func (w *wrapper) run(ctx context.Context) error {
-	var groups []*group
-	err := w.step(Step{Stage: Scan}, func() (err error) {
+func (w *wrapper) scan() (groups []*group, err error) {
+	err = w.step(Step{Stage: Scan}, func() (err error) {
 		if w.link, err = linkinput.Read(linkinput.FlavorOf(w.linkerPath), w.hostArgs); err != nil {
 			return err
 		}
@@ -113,9 +125,10 @@ func (w *wrapper) run(ctx context.Context) error {
 		groups, err = w.chooseGroups()
 		return err
 	})
-	if err != nil {
-		return err
-	}
+	return groups, err
+}
+
+func (w *wrapper) finish(ctx context.Context, groups []*group) error {
 	if len(w.overrides) == 0 {
 		if err := w.linkDevices(ctx, groups); err != nil {
 			return err

@@ -14,17 +14,19 @@ func runLinkerWrapper(ctx context.Context, p *process, args []string) int {
 		return p.fail(err)
 	}
 	config := builder.WrapperConfig(p.Stdio, "")
-	if p.Stdout == os.Stdout {
-		// Most links have no device code. Becoming the linker spares them a process.
-		config.Exec = func(argv []string) { _ = syscall.Exec(argv[0], argv, os.Environ()) }
-	}
-	return interruptible(ctx, func(ctx context.Context) int {
-		if err := linkwrapper.Run(ctx, config, args); err != nil {
-			if ctx.Err() == nil {
-				p.fail(err)
-			}
-			return 1
+	config.Around = func(plain []string, rest func(context.Context) error) (err error) {
+		// Becoming the linker spares a process. If that fails, rest finds a way or says why.
+		if plain != nil && p.Stdout == os.Stdout {
+			_ = syscall.Exec(plain[0], plain, os.Environ())
 		}
-		return 0
-	})
+		interruptible(ctx, func(ctx context.Context) int {
+			err = rest(ctx)
+			return 0
+		})
+		return err
+	}
+	if err := linkwrapper.Run(ctx, config, args); err != nil {
+		return p.fail(err)
+	}
+	return 0
 }
