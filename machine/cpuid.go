@@ -12,5 +12,10 @@ type CPUID struct {
 // Leaf is the input of the CPUID instruction: EAX and ECX.
 type Leaf struct{ Number, Sub uint32 }
 
-// CPUID implements Machine. A snapshot does not describe its processor.
-func (*Snapshot) CPUID() (CPUID, bool) { return CPUID{}, false }
+// CPUID implements Machine.
+func (s *Snapshot) CPUID() (CPUID, bool) {
+	if s.cpuid == nil {
+		return CPUID{}, false
+	}
+	return *s.cpuid, true
+}

@@ -18,7 +18,13 @@ type Snapshot struct {
 	workDir string
 	env     map[string]string
 	outputs map[string][]byte // of helper programs, by command
+	cpuid   *CPUID
 	root    *node
+	// description is the text above the first section.
+	description string
+	// coverage is nil for a snapshot that was written by hand, and so is complete.
+	coverage *coverage
+	warn     func(subject string)
 	// local holds the user's own files: those below the working folder.
 	local Machine
 }
@@ -29,7 +35,11 @@ type node struct {
 	children   map[string]*node // nil unless a folder
 	link       string
 	content    []byte
+	size       int64 // if content is only the start
 	executable bool
+	// A captured folder either has all its children, or knows some names that it lacks.
+	listed bool
+	absent map[string]bool
 }
 
 // WithLocalFiles returns a copy that takes files below its working folder from the
@@ -64,6 +74,9 @@ func (s *Snapshot) resolve(path string) (*node, string, error) {
 			keep := max(len(nodes)-1, 1)
 			nodes, names = nodes[:keep], names[:keep]
 		case child == nil:
+			if s.warn != nil && !dir.listed && !dir.absent[name] {
+				s.warnPath(strings.Join(names, "/") + "/" + name)
+			}
 			return nil, "", syscall.ENOENT
 		case child.link == "":
 			nodes, names = append(nodes, child), append(names, name)
@@ -102,12 +115,12 @@ func (s *Snapshot) Stat(path string) (Info, error) {
 	} else if err != nil {
 		return Info{}, err
 	}
-	return Info{IsDir: n.children != nil, IsRegular: n.children == nil, IsExecutable: n.executable, Size: int64(len(n.content))}, nil
+	return Info{IsDir: n.children != nil, IsRegular: n.children == nil, IsExecutable: n.executable, Size: max(n.size, int64(len(n.content)))}, nil
 }
 
 // ReadDir implements Machine.
 func (s *Snapshot) ReadDir(path string) ([]string, error) {
-	n, _, err := s.resolve(path)
+	n, real, err := s.resolve(path)
 	if local, ok := s.localPath(path, err); ok {
 		return s.local.ReadDir(local)
 	} else if err != nil {
@@ -116,12 +129,15 @@ func (s *Snapshot) ReadDir(path string) ([]string, error) {
 	if n.children == nil {
 		return nil, syscall.ENOTDIR
 	}
+	if s.warn != nil && !n.listed {
+		s.warnPath(real + "/")
+	}
 	return slices.Sorted(maps.Keys(n.children)), nil
 }
 
 // ReadFile implements Machine.
 func (s *Snapshot) ReadFile(path string) ([]byte, error) {
-	n, _, err := s.resolve(path)
+	n, real, err := s.resolve(path)
 	if local, ok := s.localPath(path, err); ok {
 		return s.local.ReadFile(local)
 	} else if err != nil {
@@ -129,6 +145,9 @@ func (s *Snapshot) ReadFile(path string) ([]byte, error) {
 	}
 	if n.children != nil {
 		return nil, syscall.EISDIR
+	}
+	if s.warn != nil && n.content == nil {
+		s.warnPath("the content of " + real)
 	}
 	return n.content, nil
 }
@@ -162,7 +181,19 @@ func (s *Snapshot) RealPath(path string) (string, error) {
 // LookupEnv implements Machine.
 func (s *Snapshot) LookupEnv(name string) (string, bool) {
 	value, ok := s.env[name]
+	if !ok {
+		s.warnUnless("$"+name, "the variable "+name)
+	}
 	return value, ok
+}
+
+// Environ returns the variables as NAME=VALUE, sorted.
+func (s *Snapshot) Environ() []string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(s.env)) {
+		list = append(list, name+"="+s.env[name])
+	}
+	return list
 }
 
 // WorkDir implements Machine.
@@ -170,12 +201,14 @@ func (s *Snapshot) WorkDir() string { return s.workDir }
 
 // Run answers with the recorded output. A helper that has none fails.
 func (s *Snapshot) Run(argv []string) ([]byte, error) {
-	if out, ok := s.outputs[strings.Join(argv, " ")]; ok {
+	command := strings.Join(argv, " ")
+	if out, ok := s.outputs[command]; ok {
 		return out, nil
 	}
 	if !Exists(s, argv[0]) {
 		return nil, missingHelper(argv[0])
 	}
+	s.warnUnless("run "+command, "the output of "+command)
 	return nil, fmt.Errorf("%s: ", argv[0])
 }
 

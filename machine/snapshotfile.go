@@ -6,11 +6,13 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/txtar"
 
 	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/internal/textfile"
 )
 
 const snapshotHeader = "gdriver snapshot 1"
@@ -31,30 +33,42 @@ func Sample() *Snapshot {
 // ParseSnapshot reads the format that docs/machines.md describes. Errors start with
 // name and a line number.
 func ParseSnapshot(name string, data []byte) (*Snapshot, error) {
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), []byte("\r\n"), []byte("\n"))
-	archive := txtar.Parse(data)
-	switch header, _, _ := strings.Cut(string(archive.Comment), "\n"); {
+	archive := txtar.Parse([]byte(textfile.Decode(data)))
+	header, description, _ := strings.Cut(string(archive.Comment), "\n")
+	switch {
 	case strings.TrimSpace(header) == snapshotHeader:
 	case strings.HasPrefix(header, "gdriver snapshot "):
 		return nil, fmt.Errorf("%s:1: %q is a format that this gdriver does not know; it reads %q", name, header, snapshotHeader)
 	default:
 		return nil, fmt.Errorf("%s:1: not a snapshot: the first line must be %q", name, snapshotHeader)
 	}
-	s := &Snapshot{env: map[string]string{}, outputs: map[string][]byte{}, root: newFolder()}
-	line := 1 + bytes.Count(archive.Comment, []byte("\n"))
+	s := newSnapshot()
+	s.description = description
+	line, clangLine := 1+bytes.Count(archive.Comment, []byte("\n")), 1
 	for _, section := range archive.Files {
 		if offset, err := s.readSection(section); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, line+offset, err)
+		}
+		if section.Name == "clang" {
+			clangLine = line
 		}
 		line += 1 + bytes.Count(section.Data, []byte("\n"))
 	}
 	s.workDir = cmp.Or(s.env["PWD"], "/")
 	s.clang.FoundAt = cmp.Or(s.clang.FoundAt, s.clang.Path)
-	_, err := s.create(s.workDir + "/")
-	if err := cmp.Or(s.clang.check(), err); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	if err := s.clang.check(); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", name, clangLine, err)
+	}
+	if n, _, err := s.resolve(s.workDir); err != nil || n.children == nil || !rawpath.IsAbs(s.workDir) {
+		if _, err := s.create(s.workDir + "/"); err != nil {
+			return nil, fmt.Errorf("%s:1: PWD: %w", name, err)
+		}
 	}
 	return s, nil
+}
+
+func newSnapshot() *Snapshot {
+	return &Snapshot{env: map[string]string{}, outputs: map[string][]byte{}, root: newFolder()}
 }
 
 // readSection returns with an error the number of its line within the section.
@@ -65,17 +79,22 @@ func (s *Snapshot) readSection(section txtar.File) (int, error) {
 		s.outputs[command] = section.Data
 		return 0, nil
 	case rawpath.IsAbs(section.Name):
-		n, err := s.create(section.Name)
-		if err == nil {
-			n.content = section.Data
-		}
-		return 0, err
+		return 0, s.setContent(section.Name, section.Data, 0)
 	case section.Name == "clang":
 		readLine = s.clang.set
 	case section.Name == "environment":
 		readLine = s.readVariable
+	case section.Name == "cpuid":
+		readLine = s.readLeaf
 	case section.Name == "files":
 		readLine = s.readEntry
+	case section.Name == "bytes":
+		readLine = s.readBytes
+	case section.Name == "listed":
+		s.cover()
+		readLine = s.readListed
+	case section.Name == "absent":
+		readLine = s.readAbsent
 	default:
 		return 0, fmt.Errorf("unknown section %q", section.Name)
 	}
@@ -89,19 +108,85 @@ func (s *Snapshot) readSection(section txtar.File) (int, error) {
 	return 0, nil
 }
 
-func (s *Snapshot) readVariable(line string) error {
+func (s *Snapshot) cover() {
+	if s.coverage == nil {
+		s.coverage = &coverage{missing: map[string]bool{}}
+	}
+}
+
+func (s *Snapshot) setContent(path string, content []byte, size int64) error {
+	n, err := s.create(path)
+	if err != nil {
+		return err
+	} else if n.children != nil {
+		return fmt.Errorf("%s is a folder", path)
+	}
+	n.link, n.content, n.size = "", append([]byte{}, content...), size
+	return nil
+}
+
+// cutQuoted splits off a string in Go's quotes, or else the text before a separator.
+func cutQuoted(line, separator string) (text, rest string, err error) {
+	if !strings.HasPrefix(line, `"`) {
+		end := strings.Index(line, separator)
+		if end < 0 {
+			end = len(line)
+		}
+		return line[:end], line[end:], nil
+	}
+	quoted, err := strconv.QuotedPrefix(line)
+	if err != nil {
+		return "", "", errors.New("a quoted text is not closed, or has an unknown escape")
+	}
+	text, err = strconv.Unquote(quoted)
+	return text, line[len(quoted):], err
+}
+
+// unquote reads a text that takes up the rest of its line.
+func unquote(line string) (string, error) {
+	text, rest, err := cutQuoted(line, "\n")
+	if rest != "" {
+		return "", fmt.Errorf("%q follows the closing quote", rest)
+	}
+	return text, err
+}
+
+func (s *Snapshot) readVariable(line string) (err error) {
 	name, value, ok := strings.Cut(line, "=")
 	if !ok {
 		return fmt.Errorf("%q is not of the form NAME=VALUE", line)
 	}
-	s.env[name] = value
+	s.env[name], err = unquote(value)
+	return err
+}
+
+const leafFormat, xcr0Format = "%x.%x = %08x %08x %08x %08x", "xcr0 = %x"
+
+func (s *Snapshot) readLeaf(line string) error {
+	if s.cpuid == nil {
+		s.cpuid = &CPUID{Leaves: map[Leaf][4]uint32{}}
+	}
+	var leaf Leaf
+	var r [4]uint32
+	if _, err := fmt.Sscanf(line, leafFormat, &leaf.Number, &leaf.Sub, &r[0], &r[1], &r[2], &r[3]); err == nil {
+		s.cpuid.Leaves[leaf] = r
+	} else if _, err := fmt.Sscanf(line, xcr0Format, &s.cpuid.XCR0); err != nil {
+		return fmt.Errorf("%q is neither LEAF.SUBLEAF = EAX EBX ECX EDX nor xcr0 = BITS", line)
+	}
 	return nil
 }
 
 // readEntry takes a line as "ls -F" would show it.
 func (s *Snapshot) readEntry(line string) error {
-	path, target, _ := strings.Cut(line, " -> ")
-	path, executable := strings.CutSuffix(path, "*")
+	line, executable := strings.CutSuffix(line, "*")
+	path, rest, err := cutQuoted(line, " -> ")
+	if err != nil {
+		return err
+	}
+	target, err := unquote(strings.TrimPrefix(rest, " -> "))
+	if err != nil {
+		return err
+	}
 	n, err := s.create(path)
 	if err != nil {
 		return err
@@ -113,12 +198,82 @@ func (s *Snapshot) readEntry(line string) error {
 	return nil
 }
 
+// readBytes takes content that a section of its own would not keep as it is.
+func (s *Snapshot) readBytes(line string) error {
+	var path, content string
+	var size int64
+	if _, err := fmt.Sscanf(line, "%q %d %q", &path, &size, &content); err != nil {
+		return errors.New(`the line is not of the form "PATH" SIZE "CONTENT"`)
+	}
+	if command, isHelper := strings.CutPrefix(path, "run "); isHelper {
+		s.outputs[command] = []byte(content)
+		return nil
+	}
+	return s.setContent(path, []byte(content), size)
+}
+
+func (s *Snapshot) readListed(line string) error {
+	path, err := unquote(line)
+	if err != nil {
+		return err
+	}
+	n, err := s.create(path + "/")
+	if err == nil {
+		n.listed = true
+	}
+	return err
+}
+
+// readAbsent takes a path, FOLDER/{NAME,NAME}, $VARIABLE or run COMMAND. It also removes
+// what earlier sections gave, so that a snapshot can be edited by adding to its end.
+func (s *Snapshot) readAbsent(line string) error {
+	path, err := unquote(line)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(path, "$") || strings.HasPrefix(path, "run ") {
+		if delete(s.env, path[1:]); s.coverage != nil {
+			s.coverage.missing[path] = true
+		}
+		return nil
+	}
+	path = strings.TrimRight(path, "/")
+	dir, names := path[:strings.LastIndexByte(path, '/')+1], []string{rawpath.Base(path)}
+	if list, ok := strings.CutPrefix(names[0], "{"); ok && line[0] != '"' && strings.HasSuffix(list, "}") {
+		names = strings.Split(strings.TrimSuffix(list, "}"), ",")
+	}
+	if !rawpath.IsAbs(dir) {
+		return fmt.Errorf("%q is not an absolute path", line)
+	}
+	n, _, err := s.resolve(dir)
+	if err != nil || n.children == nil {
+		return nil //nolint:nilerr // what lies below a missing folder is missing
+	}
+	for _, name := range names {
+		delete(n.children, name)
+		n.lacks(name)
+	}
+	return nil
+}
+
+func (n *node) lacks(name string) {
+	if n.absent == nil {
+		n.absent = map[string]bool{}
+	}
+	n.absent[name] = true
+}
+
+const maxPath = 4096 // as Linux
+
 func newFolder() *node { return &node{children: map[string]*node{}} }
 
 // create makes a file, or with a final slash a folder, and the folders above it.
 func (s *Snapshot) create(path string) (*node, error) {
 	if !rawpath.IsAbs(path) {
 		return nil, fmt.Errorf("%q is not an absolute path", path)
+	}
+	if len(path) > maxPath {
+		return nil, fmt.Errorf("a path is longer than %d bytes", maxPath)
 	}
 	n := s.root
 	for rest := strings.TrimLeft(path, "/"); rest != ""; {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -55,7 +53,7 @@ func liveMachine(clang string) (machine.Machine, error) {
 // response and configuration files are still found.
 func snapshotMachine(name string) (machine.Machine, error) {
 	if name == "sample" {
-		return machine.Sample().WithLocalFiles(machine.Live{}), nil
+		return warnOfGaps(machine.Sample(), name, os.Stderr).WithLocalFiles(machine.Live{}), nil
 	}
 	data, err := machine.Live{}.ReadFile(name)
 	if err != nil {
@@ -65,26 +63,17 @@ func snapshotMachine(name string) (machine.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.WithLocalFiles(machine.Live{}), nil
+	return warnOfGaps(snapshot, name, os.Stderr).WithLocalFiles(machine.Live{}), nil
 }
 
 // builder returns what runs jobs.
-func (p *process) builder() (*build.Builder, error) {
-	slots := runtime.NumCPU()
-	if text := os.Getenv("GDRIVER_JOBS"); text != "" {
-		var err error
-		if slots, err = strconv.Atoi(text); err != nil || slots < 1 {
-			return nil, fmt.Errorf("GDRIVER_JOBS must be a positive number, not %q", text)
-		}
-	}
-	return &build.Builder{Machine: p.live, Slots: slots}, nil
-}
+func (p *process) builder() (*build.Builder, error) { return build.FromEnvironment(p.live) }
 
 // interruptible runs work until it ends or a signal cancels it. Once work has cleaned
 // up, the signal ends the process, so that a shell or make sees what happened.
 func interruptible(ctx context.Context, work func(context.Context) int) int {
 	signals := make(chan os.Signal, 1)
-	for _, s := range [...]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, s := range [...]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
@@ -100,6 +89,9 @@ func interruptible(ctx context.Context, work func(context.Context) int) int {
 	case s := <-signals:
 		cancel()
 		<-done
+		if s == syscall.SIGPIPE {
+			return build.ClosedPipe
+		}
 		signal.Reset(s)
 		if self, err := os.FindProcess(os.Getpid()); err == nil {
 			_ = self.Signal(s)

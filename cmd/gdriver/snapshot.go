@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+
+	"github.com/gdriver/gdriver/internal/survey"
+	"github.com/gdriver/gdriver/machine"
+)
+
+func runSnapshot(_ context.Context, p *process, args []string) int {
+	flags := flag.NewFlagSet("snapshot", flag.ContinueOnError)
+	command := &commandFlags{flags: flags}
+	flags.StringVar(&command.command, "command", "", "the command line as one string, in place of -- ARGS")
+	output := flags.String("o", "", "write to this `file`, not to standard output")
+	if status, ok := p.parseFlags(flags, args); !ok {
+		return status
+	}
+	argv := []string{"clang"}
+	if command.command != "" || flags.NArg() > 0 {
+		var err error
+		if argv, err = command.argv(); err != nil {
+			return p.misuse("snapshot", err)
+		}
+	}
+	live, err := liveFor(command, argv[0])
+	if err != nil {
+		return p.fail(err)
+	}
+	snapshot := survey.Take(live, argv)
+	if err := p.writeSnapshot(*output, snapshot.Format()); err != nil {
+		return p.fail(err)
+	}
+	if difference := survey.Check(live, snapshot, argv); difference != "" {
+		_, _ = fmt.Fprintf(p.Stderr, "%s: warning: the snapshot does not give this machine's plan (- here, + there):\n%s", p.name, difference)
+	}
+	return 0
+}
+
+// liveFor returns this machine, whatever GDRIVER_MACHINE says.
+func liveFor(c *commandFlags, compiler string) (machine.Live, error) {
+	if compiler = compilerIn(c.dir, compiler); !picksInstallation(compiler) {
+		compiler = ""
+	}
+	m, err := liveMachine(compiler)
+	if err != nil {
+		return machine.Live{}, err
+	}
+	return machine.Live{Compiler: m.Clang(), Dir: c.dir}, nil
+}
+
+// writeSnapshot replaces an older snapshot, but no other file.
+func (p *process) writeSnapshot(path string, text []byte) error {
+	if info, err := (machine.Live{}).Stat(path); err == nil && info.IsRegular && info.Size > 0 && !survey.IsSnapshot(path) {
+		return errors.New(path + " exists and is no snapshot; it was left as it is")
+	}
+	return p.writeResult(path, text)
+}
+
+// warnOfGaps reports the first few questions that a snapshot cannot answer.
+func warnOfGaps(snapshot *machine.Snapshot, name string, to io.Writer) *machine.Snapshot {
+	const most = 5
+	count := 0
+	return snapshot.WithWarnings(func(subject string) {
+		if count++; count <= most {
+			_, _ = fmt.Fprintf(to, "gdriver: warning: the snapshot %s did not capture %s, so the plan may differ from that machine's\n", name, subject)
+		}
+	})
+}

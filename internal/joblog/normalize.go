@@ -1,0 +1,226 @@
+package joblog
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// TempName stands for the folder of temporary files.
+const TempName = "$TMP"
+
+// Place is a folder or program, and the name that stands for it, such as "$WORK".
+type Place struct{ Path, Name string }
+
+// Normalizer rewrites the text of one plan so that it is the same in every run and on
+// every machine. Temporary files lose their random digits; those that would then share
+// a name are numbered, so that each still shows which job feeds which.
+type Normalizer struct {
+	places  []Place
+	randoms map[string]bool
+	renamed map[string]string
+	uses    map[string]int
+}
+
+// NewNormalizer returns a normalizer for which the places named TempName hold the
+// temporary files.
+func NewNormalizer(places ...Place) *Normalizer {
+	places = slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return len(p.Path) < 2 })
+	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(len(b.Path), len(a.Path)) })
+	return &Normalizer{places, map[string]bool{}, map[string]string{}, map[string]int{}}
+}
+
+// Places only puts names in the place of folders.
+func (n *Normalizer) Places(text string) string {
+	for _, place := range n.places {
+		text = replacePath(text, place.Path, place.Name)
+	}
+	return text
+}
+
+// Text normalises any output of a driver.
+func (n *Normalizer) Text(text string) string {
+	text = n.Places(text)
+	n.findRandoms(text)
+	return maskCUIDs(n.renameTemps(text))
+}
+
+// Log normalises a plan.
+func (n *Normalizer) Log(log *Log) *Log {
+	commands := make([][]string, len(log.Jobs))
+	for i, job := range log.Jobs {
+		commands[i] = strings.Split(n.Text(strings.Join(job.Argv, "\x00")), "\x00")
+	}
+	out := &Log{Jobs: Describe(commands)}
+	for _, diagnostic := range log.Diagnostics {
+		out.Diagnostics = append(out.Diagnostics, n.Text(diagnostic))
+	}
+	return out
+}
+
+// replacePath replaces old where it is a whole path or a path's first folders.
+func replacePath(text, old, name string) string {
+	var out strings.Builder
+	done := 0
+	for from := 0; ; {
+		i := strings.Index(text[from:], old)
+		if i < 0 {
+			break
+		}
+		i += from
+		from = i + len(old)
+		if startsPath(text[:i]) && (from == len(text) || !isNameByte(text[from])) {
+			out.WriteString(text[done:i] + name)
+			done = from
+		}
+	}
+	if done == 0 {
+		return text
+	}
+	return out.String() + text[done:]
+}
+
+// startsPath reports whether a path can start after this text: at a separator, or
+// joined to a flag such as -L.
+func startsPath(before string) bool {
+	start := len(before)
+	for start > 0 && isNameByte(before[start-1]) {
+		start--
+	}
+	if start > 0 && (before[start-1] == '/' || before[start-1] == '$') {
+		return false
+	}
+	return start == len(before) || before[start] == '-'
+}
+
+func isNameByte(c byte) bool {
+	return c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c == '-' || c == '_' || c == '.' || c == '+'
+}
+
+const randomSize = len("-1a2b3c")
+
+// randomAt reports whether text has a dash and six hexadecimal digits at i, and then
+// the end of a name, an extension or more digits.
+func randomAt(text string, i int) bool {
+	end := i + randomSize
+	return end <= len(text) && text[i] == '-' && strings.Trim(text[i+1:end], "0123456789abcdef") == "" &&
+		(end == len(text) || text[end] == '.' || text[end] == '-' || !isNameByte(text[end]))
+}
+
+// lastRandom returns the digits that make a temporary name unique, or "".
+func lastRandom(name string) string {
+	for i := len(name) - randomSize; i >= 0; i-- {
+		if randomAt(name, i) {
+			return name[i : i+randomSize]
+		}
+	}
+	return ""
+}
+
+const nameEnds = "\x00\n\"/,"
+
+func (n *Normalizer) findRandoms(text string) {
+	for found := true; found; {
+		if _, text, found = strings.Cut(text, TempName+"/"); found {
+			end := strings.IndexAny(text+"\n", nameEnds)
+			if random := lastRandom(text[:end]); random != "" {
+				n.randoms[random] = true
+			}
+		}
+	}
+}
+
+// renameTemps also finds the lasting files that are named after a temporary one.
+func (n *Normalizer) renameTemps(text string) string {
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(text) && len(n.randoms) > 0; i++ {
+		if text[i] != '-' || !randomAt(text, i) || !n.randoms[text[i:i+randomSize]] {
+			continue
+		}
+		start := max(done, strings.LastIndexAny(text[:i], nameEnds+"=")+1)
+		end := i
+		for randomAt(text, end) {
+			end += randomSize
+		}
+		stop := end
+		for stop < len(text) && isNameByte(text[stop]) {
+			stop++
+		}
+		out.WriteString(text[done:start] + n.rename(text[start:stop], text[start:i], text[end:stop]))
+		done, i = stop, stop-1
+	}
+	return out.String() + text[done:]
+}
+
+func (n *Normalizer) rename(name, stem, ext string) string {
+	if _, known := n.renamed[name]; !known {
+		n.uses[stem+ext]++
+		if count := n.uses[stem+ext]; count > 1 {
+			stem += "~" + strconv.Itoa(count)
+		}
+		n.renamed[name] = stem + ext
+	}
+	return n.renamed[name]
+}
+
+// maskCUIDs hides the hashes, which depend on paths. One that the user chose stays.
+func maskCUIDs(text string) string {
+	parts := strings.Split(text, "-cuid=")
+	for i, part := range parts[1:] {
+		const shortest, longest = 12, 16 // leading zeros are not printed
+		if size := len(part) - len(strings.TrimLeft(part, "0123456789abcdef")); size >= shortest && size <= longest {
+			parts[i+1] = "$CUID" + part[size:]
+		}
+	}
+	return strings.Join(parts, "-cuid=")
+}
+
+// Places finds the folders of the machine that the plan was made on: the working
+// folder, the temporary one, and clang's own.
+func (l *Log) Places() []Place {
+	var places []Place
+	add := func(dir, name string) {
+		if place := (Place{dir, name}); path.IsAbs(dir) && !slices.Contains(places, place) {
+			places = append(places, place)
+		}
+	}
+	for i := range l.Jobs {
+		job := &l.Jobs[i]
+		for _, input := range job.Inputs {
+			if dir, ok := tempDir(input.Path); ok {
+				add(dir, TempName)
+			}
+		}
+		if job.Tool == "cc1" || job.Tool == "cc1as" {
+			add(job.value("-fdebug-compilation-dir="), "$WORK")
+			add(job.value("-resource-dir"), "$RESOURCE")
+			add(job.Argv[0], "$LLVM/bin/clang")
+		}
+		if job.Tool == "cc1" || job.Tool == "cc1as" || job.Tool == "linker-wrapper" {
+			add(Installation(job.Argv[0]), "$LLVM")
+		}
+	}
+	return places
+}
+
+// tempDir returns the folder that holds a temporary file, or a temporary folder with a file.
+func tempDir(file string) (string, bool) {
+	for range 2 {
+		dir, name := path.Split(file)
+		if file = strings.TrimSuffix(dir, "/"); lastRandom(name) != "" {
+			return file, true
+		}
+	}
+	return "", false
+}
+
+// Installation returns the folder above a program's, or "" if the system shares it.
+func Installation(program string) string {
+	if dir := path.Dir(path.Dir(program)); path.IsAbs(dir) && dir != "/usr" && dir != "/usr/local" {
+		return dir
+	}
+	return ""
+}

@@ -1,0 +1,114 @@
+// Package survey decides what a snapshot holds. It plans a command line and its
+// ordinary variations on the live machine, and keeps all that the planner asked.
+package survey
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/machine"
+)
+
+// kinds are a build of each kind, whatever the user's command line is.
+const kinds = `-v a.c
+-v a.cpp a.s a.S
+--offload-arch=sm_80 a.cu
+--offload-arch=sm_80 -fgpu-rdc --no-offload-new-driver a.cu
+--offload-arch=gfx90a a.hip
+--offload-arch=gfx90a -fgpu-rdc a.hip a.o
+--offload-arch=gfx90a --offload-new-driver a.hip
+-fopenmp --offload-arch=sm_80,gfx90a a.cpp
+-fopenmp -fopenmp-targets=x86_64-pc-linux-gnu a.c`
+
+// variations are added to each kind of build, and to the user's command line.
+const variations = `-c
+-v -g -gsplit-dwarf -Ofast -pg -save-temps -MD
+-shared -fPIC -flto
+-static -flto=thin -fuse-ld=lld
+-static-pie -fuse-ld=gold -flto
+-no-pie -fuse-ld=bfd -fno-integrated-as -gsplit-dwarf
+-fuse-ld=mold -nogpulib -nogpuinc
+-stdlib=libc++ -rtlib=compiler-rt -unwindlib=libunwind -frtlib-add-rpath
+-fopenmp -fgpu-rdc -foffload-lto -r
+-fopenmp=libgomp -pthread --coverage -fprofile-instr-generate
+--offload-new-driver --cuda-path-ignore-env
+--no-offload-new-driver --offload-device-only -c
+-fsanitize=address,undefined,fuzzer -shared-libsan
+-fsanitize=thread -fxray-instrument
+-fsanitize=memory
+-fsanitize=hwaddress
+-fsanitize=dataflow
+-fsanitize=cfi -flto -fvisibility=hidden
+--emit-static-lib
+-no-canonical-prefixes -fmodules`
+
+// singles need only be asked once. The first ones start the GPU detectors.
+const singles = `--offload-arch=native -c a.cu
+--offload-arch=native -c a.hip
+--offload-arch=native -fopenmp -c a.c
+-fopenmp -fopenmp-targets=nvptx64-nvidia-cuda -c a.c
+-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -c a.c
+-fopenmp -fopenmp-targets=nvptx64 -Xopenmp-target -march=sm_80 a.c
+-fopenmp -fopenmp-targets=x86_64-unknown-linux-gnu a.c
+--target=nvptx64-nvidia-cuda -march=sm_80 a.c
+--target=amdgcn-amd-amdhsa -mcpu=gfx90a a.c
+-march=native -c a.c
+-print-search-dirs
+-print-runtime-dir`
+
+// targets are the hosts that a build may be aimed at, beside clang's own.
+const targets = "x86_64-linux-gnu x86_64-unknown-linux-gnu aarch64-linux-gnu aarch64-unknown-linux-gnu powerpc64le-linux-gnu"
+
+// Take captures what planning argv and its variations asks of the machine. argv may be
+// just the compiler's name. Each of more is called too, to ask what else should be kept.
+func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *machine.Snapshot {
+	description := "The toolchain of " + live.Compiler.Banner + ".\n"
+	return machine.Capture(live, description, func(m machine.Machine) {
+		// The variations repeat most questions, and a pipe can be read only once.
+		m = machine.Remember(m)
+		places := locations(driver.Plan(m, argv))
+		plan := func(name string, lines ...string) {
+			driver.Plan(m, slices.Concat([]string{name}, places, strings.Fields(strings.Join(lines, " "))))
+		}
+		for variation := range strings.SplitSeq("\n"+variations, "\n") {
+			driver.Plan(m, slices.Concat(argv, strings.Fields(variation)))
+			for kind := range strings.Lines(kinds) {
+				plan("clang++", kind, variation)
+			}
+			plan("clang", "a.c", variation)
+		}
+		for single := range strings.Lines(singles) {
+			plan("clang", single)
+		}
+		for target := range strings.FieldsSeq(targets) {
+			for kind := range strings.Lines(kinds) {
+				plan("clang++", kind, "--target="+target)
+			}
+			plan("clang", "a.c -fuse-ld=lld -fno-integrated-as -fsanitize=address --target="+target)
+		}
+		for _, ask := range more {
+			ask(m)
+		}
+	})
+}
+
+// Only captures what planning argv asks, and nothing for its variations.
+func Only(live machine.Live, argv []string) *machine.Snapshot {
+	return machine.Capture(live, "", func(m machine.Machine) { driver.Plan(m, argv) })
+}
+
+// locations returns the arguments that say where the toolchain is.
+func locations(c *driver.Compilation) (words []string) {
+	if c.Args == nil {
+		return nil
+	}
+	for _, a := range c.Args.All() {
+		if a.Is(opt.CudaPathEQ, opt.RocmPathEQ, opt.HipPathEQ, opt.RocmDeviceLibPathEQ, opt.SysrootEQ, opt.B, opt.Target,
+			opt.GccToolchain, opt.GccInstallDirEQ, opt.GccTripleEQ, opt.ResourceDir, opt.CccInstallDir) {
+			words = a.Render(words)
+		}
+	}
+	return words
+}
