@@ -127,24 +127,21 @@ func FixDepFile(path, dir string) error {
 	return os.WriteFile(path, append(text, '\n'), 0o666)
 }
 
-// linkTo makes a link with a plain name in the build folder.
-func linkTo(file, buildDir string) (string, error) {
-	here, err := machine.Live{}.RealPath(".")
-	if err != nil {
-		return "", err
+// linkTo makes a link with a plain path, in the build folder if that has one.
+func linkTo(file, dir string) (string, error) {
+	target := rawpath.Abs(machine.Live{}.WorkDir(), file)
+	if !ninjaReads(dir) {
+		dir = ".gdriver-links"
 	}
-	target := rawpath.Abs(here, file)
-	link := filepath.Join(buildDir, "link-"+digest(target))
-	if err := os.Symlink(target, link); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
+	link := filepath.Join(dir, "link-"+digest(target))
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		err = os.Symlink(target, link)
 	}
-	if ninjaReads(link) {
-		return link, nil
+	if errors.Is(err, fs.ErrExist) {
+		err = nil
 	}
-	if buildDir, err = (machine.Live{}).RealPath(buildDir); err != nil {
-		return "", err
-	}
-	return filepath.Rel(here, filepath.Join(buildDir, filepath.Base(link)))
+	return link, err
 }
 
 // prerequisites reads the first rule of a dependency file as clang writes it.

@@ -20,7 +20,8 @@ rule job
   command = $run
 
 rule long_job
-  command = sh $script
+  command = sh $quoted_script
+  rspfile = $script
   rspfile_content = $run
 `
 
@@ -168,8 +169,8 @@ func (w *ninjaWriter) appendEdge(n *ninjaText, u *unit, e *edge) {
 	n.variable("  description", s.heading())
 	n.variable("  run", command)
 	if isLong {
-		n.variable("  rspfile", s.script)
-		n.variable("  script", string(shell.AppendWord(nil, s.script)))
+		n.variable("  script", s.script)
+		n.variable("  quoted_script", string(shell.AppendWord(nil, s.script)))
 	}
 	if s.depFile != "" {
 		n.variable("  depfile", s.depFile)

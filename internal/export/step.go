@@ -67,8 +67,18 @@ func (s *step) paths(names *stableNames, files []jobs.File) []string {
 // checkBuildDir refuses a path that a tool would take apart.
 func checkBuildDir(job *jobs.Job, dir string) error {
 	inList := func(w jobs.Word) bool { return w.File != nil && w.File.IsTemp() && strings.Contains(w.Text, "file=") }
-	if strings.Contains(dir, ",") && slices.ContainsFunc(job.Args, inList) || len(job.Generated) > 0 && strings.ContainsAny(dir, "\"\\\n") {
-		return fmt.Errorf("%s cannot be given files in %q: choose a plainer --build-dir", rawpath.Base(job.Program.Text), dir)
+	refused := ""
+	if strings.Contains(dir, ",") && slices.ContainsFunc(job.Args, inList) {
+		refused += ","
+	}
+	if len(job.Generated) > 0 {
+		refused += "\"\\\n" // the path stands in an assembler's string
+	}
+	if job.Tool == jobs.Packager || job.Tool == jobs.Linker && job.Side == jobs.Device {
+		refused += "%" // they draft their output under a name in which it becomes a random digit
+	}
+	if i := strings.IndexAny(dir, refused); i >= 0 {
+		return fmt.Errorf("%s cannot take the %q in %q: choose a plainer --build-dir", rawpath.Base(job.Program.Text), dir[i], dir)
 	}
 	return nil
 }
