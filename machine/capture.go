@@ -22,7 +22,7 @@ func Capture(live Live, description string, ask func(Machine)) *Snapshot {
 		c.follow(path)
 	}
 	ask(c)
-	c.completeFolders(c.out.root, "")
+	c.completeRuntimes(c.out.root, "")
 	return c.out
 }
 
@@ -98,22 +98,27 @@ func (c *capture) list(dir *node, path string, names []string) {
 	dir.listed = true
 }
 
-// completeFolders lists the toolchain's own folders whole, so that the snapshot also
-// knows the runtimes and programs that nothing asked for. Each is known by a file in it.
-func (c *capture) completeFolders(dir *node, path string) {
-	const mostEntries = 400
-	isToolchain := false
+// completeRuntimes lists compiler-rt's folders whole, so that the snapshot also knows the
+// sanitizers that nothing asked for.
+func (c *capture) completeRuntimes(dir *node, path string) {
+	hasRuntimes := false
 	for name, child := range dir.children {
 		if child.children != nil {
-			c.completeFolders(child, path+"/"+name)
+			c.completeRuntimes(child, path+"/"+name)
 		}
-		isToolchain = isToolchain || name == "crtbegin.o" || strings.HasPrefix(name, "libclang_rt.") || strings.HasSuffix(name, "_ignorelist.txt")
+		hasRuntimes = hasRuntimes || strings.HasPrefix(name, "libclang_rt.") || strings.HasSuffix(name, "_ignorelist.txt")
 	}
-	if isToolchain && path != c.out.workDir {
-		if names, err := c.Live.ReadDir(path); err == nil && len(names) <= mostEntries {
+	if hasRuntimes && c.isClangs(path) {
+		if names, err := c.Live.ReadDir(path); err == nil {
 			c.list(dir, path, names)
 		}
 	}
+}
+
+// isClangs reports whether a real path lies in clang's resource folder.
+func (c *capture) isClangs(path string) bool {
+	_, dir := c.follow(rawpath.Abs(rawpath.Dir(rawpath.Dir(c.Compiler.Path)), c.Compiler.ResourceDir))
+	return dir != "" && strings.HasPrefix(path, dir+"/")
 }
 
 // note follows a path, and calls keep if something is there.
@@ -147,8 +152,11 @@ func (c *capture) ReadDir(path string) ([]string, error) {
 
 func (c *capture) ReadFile(path string) ([]byte, error) {
 	data, err := c.Live.ReadFile(path)
-	c.note(path, func(n *node, _ string) {
-		if n.children == nil {
+	c.note(path, func(n *node, real string) {
+		// The sanitizers' own lists are long, and only read to see that they are well formed.
+		if n.children == nil && strings.HasSuffix(real, "list.txt") && c.isClangs(real) {
+			n.content = []byte{}
+		} else if n.children == nil {
 			n.content, n.size = append([]byte{}, essentials(path, data)...), 0
 		}
 	})

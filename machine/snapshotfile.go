@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -231,7 +232,7 @@ func (s *Snapshot) readAbsent(line string) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(path, "$") || strings.HasPrefix(path, "run ") {
+	if strings.HasPrefix(path, "$") && !strings.Contains(path, "/") || strings.HasPrefix(path, "run ") {
 		if delete(s.env, path[1:]); s.coverage != nil {
 			s.coverage.missing[path] = true
 		}
@@ -242,18 +243,33 @@ func (s *Snapshot) readAbsent(line string) error {
 	if list, ok := strings.CutPrefix(names[0], "{"); ok && line[0] != '"' && strings.HasSuffix(list, "}") {
 		names = strings.Split(strings.TrimSuffix(list, "}"), ",")
 	}
-	if !rawpath.IsAbs(dir) {
+	var folders []*node
+	if dir == everyPathFolder+"/" {
+		folders = s.pathFolders()
+	} else if !rawpath.IsAbs(dir) {
 		return fmt.Errorf("%q is not an absolute path", line)
+	} else if n, _, err := s.resolve(dir); err == nil && n.children != nil {
+		folders = []*node{n}
 	}
-	n, _, err := s.resolve(dir)
-	if err != nil || n.children == nil {
-		return nil //nolint:nilerr // what lies below a missing folder is missing
-	}
-	for _, name := range names {
-		delete(n.children, name)
-		n.lacks(name)
+	for _, n := range folders {
+		for _, name := range names {
+			delete(n.children, name)
+			n.lacks(name)
+		}
 	}
 	return nil
+}
+
+// everyPathFolder keeps a snapshot small however long PATH is.
+const everyPathFolder = "$PATH"
+
+func (s *Snapshot) pathFolders() (folders []*node) {
+	for dir := range strings.SplitSeq(s.env["PATH"], ":") {
+		if n, _, err := s.resolve(dir); rawpath.IsAbs(dir) && err == nil && n.children != nil && !slices.Contains(folders, n) {
+			folders = append(folders, n)
+		}
+	}
+	return folders
 }
 
 func (n *node) lacks(name string) {

@@ -16,11 +16,20 @@ import (
 type formatter struct {
 	files, listed, absent, bytes []string
 	contents                     []txtar.File
+	// onPath are the folders of PATH, which all lack the names in notOnPath.
+	onPath    []*node
+	notOnPath []string
 }
 
 // Format returns the text that ParseSnapshot reads. Equal snapshots give equal text.
 func (s *Snapshot) Format() []byte {
-	var f formatter
+	f := formatter{onPath: s.pathFolders()}
+	if len(f.onPath) > 1 {
+		f.notOnPath = slices.DeleteFunc(slices.Sorted(maps.Keys(f.onPath[0].absent)), func(name string) bool {
+			return !isSimple(name) || slices.ContainsFunc(f.onPath, func(dir *node) bool { return !dir.absent[name] })
+		})
+		f.addAbsent(everyPathFolder, f.notOnPath, &node{})
+	}
 	f.walk(s.root, "")
 	for _, command := range slices.Sorted(maps.Keys(s.outputs)) {
 		f.addContent("run "+command, s.outputs[command], 0)
@@ -66,6 +75,9 @@ func (s *Snapshot) formatCPUID() []string {
 func isPlain(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }
+
+// isSimple reports whether a name can stand in braces.
+func isSimple(name string) bool { return quote(name) == name && !strings.ContainsAny(name, ",}") }
 
 // quote leaves a text alone if a line keeps it as it is.
 func quote(text string) string {
@@ -117,8 +129,8 @@ func (f *formatter) addAbsent(path string, names []string, dir *node) {
 	}
 	for _, name := range names {
 		switch whole := path + "/" + name; {
-		case dir.children[name] != nil:
-		case quote(whole) != whole || strings.ContainsAny(name, ",}"):
+		case dir.children[name] != nil, slices.Contains(f.onPath, dir) && slices.Contains(f.notOnPath, name):
+		case quote(whole) != whole || !isSimple(name):
 			f.absent = append(f.absent, strconv.Quote(whole))
 		default:
 			if size += len(name) + 1; size > width {

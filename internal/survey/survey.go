@@ -8,6 +8,8 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -17,7 +19,7 @@ const kinds = `-v a.c
 --offload-arch=sm_80 a.cu
 --offload-arch=sm_80 -fgpu-rdc --no-offload-new-driver a.cu
 --offload-arch=gfx90a a.hip
---offload-arch=gfx90a -fgpu-rdc a.hip a.o
+--offload-arch=gfx90a -fgpu-rdc a.hip gdriver-probe.o
 --offload-arch=gfx90a --offload-new-driver a.hip
 -fopenmp --offload-arch=sm_80,gfx90a a.cpp
 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu a.c`
@@ -42,6 +44,7 @@ const variations = `-c
 -fsanitize=dataflow
 -fsanitize=cfi -flto -fvisibility=hidden
 --emit-static-lib
+--sysroot=/ -v -ffast-math
 -no-canonical-prefixes -fmodules`
 
 // singles need only be asked once. The first ones start the GPU detectors.
@@ -56,6 +59,11 @@ const singles = `--offload-arch=native -c a.cu
 --target=amdgcn-amd-amdhsa -mcpu=gfx90a a.c
 -march=native -c a.c
 -print-search-dirs
+-print-libgcc-file-name
+-print-file-name=libstdc++.so
+-print-file-name=libomp.so
+-print-prog-name=llvm-link
+-print-prog-name=llvm-objcopy
 -print-runtime-dir`
 
 // targets are the hosts that a build may be aimed at, beside clang's own.
@@ -86,8 +94,11 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 			for kind := range strings.Lines(kinds) {
 				plan("clang++", kind, "--target="+target)
 			}
-			plan("clang", "a.c -fuse-ld=lld -fno-integrated-as -fsanitize=address --target="+target)
+			for variation := range strings.Lines(variations) {
+				plan("clang", "a.c", variation, "--target="+target)
+			}
 		}
+		askForTools(m, driver.Plan(m, slices.Concat([]string{"clang++"}, places, []string{"--offload-arch=sm_80", "a.cu"})))
 		for _, ask := range more {
 			ask(m)
 		}
@@ -111,4 +122,19 @@ func locations(c *driver.Compilation) (words []string) {
 		}
 	}
 	return words
+}
+
+// askForTools notes what a link needs although clang does not look for it.
+func askForTools(m machine.Machine, cuda *driver.Compilation) {
+	stat := func(program, names string) {
+		for name := range strings.FieldsSeq(names) {
+			_, _ = m.Stat(rawpath.Join(rawpath.Dir(rawpath.Dir(program)), name))
+		}
+	}
+	stat(m.Clang().Path, "lib/LLVMgold.so lib/libomp.so lib/libomptarget.so lib/nvptx64-nvidia-cuda/libompdevice.a lib/amdgcn-amd-amdhsa/libompdevice.a")
+	for _, job := range cuda.Plan.Jobs {
+		if job.Tool == jobs.Ptxas {
+			stat(job.Program.Text, "bin/nvlink lib64/libcudart.so lib64/libcudart_static.a")
+		}
+	}
 }

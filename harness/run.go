@@ -1,0 +1,245 @@
+package harness
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/tools/txtar"
+
+	"github.com/gdriver/gdriver/internal/joblog"
+
+)
+
+// session is one run of one script.
+type session struct {
+	*Suite
+	script *script
+	work   string
+	// stub is nil on the live machine.
+	stub *stub
+	// plan is what the last driver command printed.
+	plan    *joblog.Log
+	places  *joblog.Normalizer
+	updates []txtar.File
+	// explained is set by a failure whose message needs no log beside it.
+	explained bool
+}
+
+// Run runs one script.
+func (s *Suite) Run(path string) Result {
+	start := time.Now()
+	result, err := s.run(path)
+	if err != nil {
+		result = Result{Outcome: Failed, Message: err.Error() + "\n"}
+	}
+	result.Duration = time.Since(start)
+	return result
+}
+
+// run gives testscript a copy, so that it sees plain line ends and never writes the original.
+func (s *Suite) run(path string) (Result, error) {
+	script, err := readScript(path)
+	if err != nil {
+		return Result{}, err
+	}
+	dir, err := os.MkdirTemp(s.dir, "")
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // Close tries again
+	prepared := filepath.Join(dir, "work.txtar")
+	if err := os.WriteFile(prepared, script.prepared(), 0o666); err != nil {
+		return Result{}, err
+	}
+	run := &session{Suite: s, script: script}
+	var report reporter
+	report.run(run.params(prepared))
+	if report.Outcome == Failed {
+		report.Message = run.explain(report.log, prepared)
+	}
+	if report.Outcome != Passed || !s.config.Update {
+		return report.Result, nil
+	}
+	return run.store(prepared)
+}
+
+// store writes back what cmp and plan have recorded.
+func (s *session) store(prepared string) (Result, error) {
+	after, err := txtar.ParseFile(prepared)
+	if err != nil {
+		return Result{}, err
+	}
+	var files []txtar.File
+	for _, file := range after.Files {
+		if string(file.Data) != string(s.script.archive.Files[s.script.find(file.Name)].Data) {
+			files = append(files, file)
+		}
+	}
+	changed, err := s.script.update(append(files, s.updates...))
+	if changed {
+		return Result{Outcome: Updated}, nil
+	}
+	return Result{}, err
+}
+
+var testingReady sync.Once
+
+func (s *session) params(prepared string) testscript.Params {
+	// The conditions [short] and [net] panic unless the testing package is set up.
+	testingReady.Do(func() {
+		if testing.Init(); !flag.Parsed() {
+			_ = flag.CommandLine.Parse(nil)
+		}
+	})
+	commands := map[string]func(*testscript.TestScript, bool, []string){
+		"clang":   func(ts *testscript.TestScript, neg bool, args []string) { s.drive(ts, neg, "clang", args) },
+		"clang++": func(ts *testscript.TestScript, neg bool, args []string) { s.drive(ts, neg, "clang++", args) },
+		"driver":  s.cmdDriver, "machine": s.cmdMachine, "stub": s.cmdStub,
+		"job": s.cmdJob, "jobs": s.cmdJobs, "tools": s.cmdTools, "plan": s.cmdPlan,
+	}
+	maps.Copy(commands, s.config.Cmds)
+	return testscript.Params{
+		Files: []string{prepared}, WorkdirRoot: filepath.Dir(prepared), Cmds: commands, Setup: s.setup,
+		Condition: s.condition, UpdateScripts: s.config.Update, Deadline: time.Now().Add(s.config.Timeout),
+	}
+}
+
+func (s *session) setup(env *testscript.Env) error {
+	s.work = env.WorkDir
+	env.Setenv("LC_ALL", "C")
+	if strings.Contains(string(s.script.archive.Comment), "exec") {
+		if err := s.offerPrograms(env); err != nil {
+			return err
+		}
+	}
+	if s.config.Setup != nil {
+		return s.config.Setup(env)
+	}
+	return nil
+}
+
+// condition adds [gdriver], and [clang:N] for the release that is run or modelled.
+func (s *session) condition(name string) (bool, error) {
+	if name == "gdriver" {
+		return s.config.Driver == "", nil
+	}
+	if text, ok := strings.CutPrefix(name, "clang:"); ok {
+		release, err := strconv.Atoi(text)
+		if err != nil {
+			return false, fmt.Errorf("%q is not a release number", text)
+		}
+		clang, err := s.clang()
+		return err == nil && clang.Major() == release, err
+	}
+	if s.config.Condition != nil {
+		return s.config.Condition(name)
+	}
+	return false, fmt.Errorf("unknown condition %q", name)
+}
+
+// explain makes a short report of testscript's log: the line that failed, why, and
+// unless that says it all, the start of the last output.
+func (s *session) explain(log, prepared string) string {
+	log, failure, found := strings.Cut(log, "FAIL: "+prepared+":")
+	if !found {
+		return s.script.path + ": " + log
+	}
+	number, cause, _ := strings.Cut(failure, ": ")
+	line, _ := strconv.Atoi(number)
+	if line < 1 || line > len(s.script.lines) {
+		return s.script.path + ": " + cause
+	}
+	report := fmt.Sprintf("%s:%d: %s\n%s", s.script.path, line, strings.TrimSpace(s.script.lines[line-1]), indent(cause))
+	if s.explained {
+		return report
+	}
+	return report + indent(clip(lastOutput(log)))
+}
+
+// lastOutput returns what the last command that printed anything has put in the log.
+func lastOutput(log string) string {
+	commands := strings.Split(log, "\n> ")
+	for i := len(commands) - 1; i > 0; i-- {
+		if _, output, _ := strings.Cut(commands[i], "\n"); strings.TrimSpace(output) != "" {
+			return output
+		}
+	}
+	return ""
+}
+
+func indent(text string) string {
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return ""
+	}
+	return "    " + strings.ReplaceAll(text, "\n", "\n    ") + "\n"
+}
+
+func clip(text string) string {
+	const mostLines, mostColumns = 40, 200
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines], fmt.Sprintf("... and %d more lines", len(lines)-mostLines))
+	}
+	for i, line := range lines {
+		if len(line) > mostColumns {
+			lines[i] = strings.ToValidUTF8(line[:mostColumns], "") + " ..."
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// fail ends the script with a message that is complete.
+func (s *session) fail(ts *testscript.TestScript, format string, args ...any) {
+	s.explained = true
+	ts.Fatalf(format, args...)
+}
+
+// reporter is the testscript.T of one script.
+type reporter struct {
+	Result
+	log string
+}
+
+// run waits for a goroutine, because a T ends a script by ending its goroutine.
+func (r *reporter) run(params testscript.Params) {
+	var done sync.WaitGroup
+	done.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.Outcome, r.log = Failed, fmt.Sprintln("a command panicked:", cause)
+			}
+		}()
+		testscript.RunT(r, params)
+	})
+	done.Wait()
+}
+
+func (r *reporter) Skip(args ...any) {
+	r.Outcome, r.Message = Skipped, fmt.Sprint(args...)
+	runtime.Goexit()
+}
+
+func (r *reporter) Fatal(args ...any) {
+	r.Log(args...)
+	r.FailNow()
+}
+
+func (r *reporter) FailNow() {
+	r.Outcome = Failed
+	runtime.Goexit()
+}
+
+func (r *reporter) Log(args ...any)                    { r.log += fmt.Sprintln(args...) }
+func (r *reporter) Run(_ string, f func(testscript.T)) { f(r) }
+func (*reporter) Parallel()                            {}
+func (*reporter) Verbose() bool                        { return false }

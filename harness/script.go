@@ -1,0 +1,168 @@
+package harness
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/gdriver/gdriver/internal/textfile"
+	"github.com/gdriver/gdriver/machine"
+)
+
+// scriptHeader may open a script. One without it is of this version too.
+const scriptHeader = "# gdriver script 1"
+
+// script is a file of commands, as read and checked.
+type script struct {
+	path    string
+	saved   []byte // as the user saved it
+	archive *txtar.Archive
+	lines   []string
+}
+
+func readScript(path string) (*script, error) {
+	saved, err := machine.Live{}.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", path, machine.Describe(err))
+	}
+	s := &script{path: path, saved: saved, archive: txtar.Parse([]byte(textfile.Decode(saved)))}
+	s.lines = strings.Split(string(s.archive.Comment), "\n")
+	if line, err := s.check(); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+	}
+	return s, nil
+}
+
+// check finds the mistakes that testscript would let pass.
+func (s *script) check() (line int, err error) {
+	first := strings.TrimSpace(s.lines[0])
+	if version, ok := strings.CutPrefix(first, "# gdriver script "); ok && first != scriptHeader && strings.Trim(version, "0123456789.") == "" {
+		return 1, fmt.Errorf("this script is of version %s, and this gdriver reads version 1", version)
+	}
+	commands := 0
+	for i, line := range s.lines {
+		if fixed := quoteHashes(line); fixed != line {
+			return i + 1, errors.New("# starts a comment even inside a word, which cuts -### to \"-\". Quote it:\n\t" + fixed)
+		}
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			commands++
+		}
+	}
+	if commands == 0 {
+		return 1, errors.New("the script has no commands")
+	}
+	for i, file := range s.archive.Files {
+		name := strings.TrimPrefix(file.Name, "$WORK/")
+		if !filepath.IsLocal(name) || strings.Contains(name, "$") {
+			return s.lineOf(i), fmt.Errorf("the file %s would lie outside the work folder", file.Name)
+		}
+		if first := s.find(file.Name); first != i {
+			return s.lineOf(i), fmt.Errorf("the file %s is already given in line %d", file.Name, s.lineOf(first))
+		}
+	}
+	return 0, nil
+}
+
+// quoteHashes returns the line with single quotes around each -### that lacks them.
+func quoteHashes(line string) string {
+	quoted := false
+	for i := range len(line) {
+		if line[i] == '\'' {
+			quoted = !quoted
+		} else if line[i] == '#' && !quoted {
+			if i == 0 || line[i-1] != '-' {
+				break
+			}
+			start, end := strings.LastIndexAny(line[:i], " \t")+1, i+strings.IndexAny(line[i:]+" ", " \t")
+			return line[:start] + "'" + strings.Trim(line[start:end], `"'`) + "'" + quoteHashes(line[end:])
+		}
+	}
+	return line
+}
+
+// find returns the index of a file of the script, or -1.
+func (s *script) find(name string) int {
+	return slices.IndexFunc(s.archive.Files, func(f txtar.File) bool { return filepath.Clean(f.Name) == filepath.Clean(name) })
+}
+
+// lineOf returns the line that holds the name of a file of the script.
+func (s *script) lineOf(index int) int {
+	line := len(s.lines)
+	for _, file := range s.archive.Files[:index] {
+		line += 1 + bytes.Count(file.Data, []byte("\n"))
+	}
+	return line
+}
+
+// prepared returns the text that testscript gets. "exec clang" is the driver under test too.
+func (s *script) prepared() []byte {
+	lines := slices.Clone(s.lines)
+	for i, line := range lines {
+		words := strings.Fields(line)
+		at := slices.IndexFunc(words, func(word string) bool { return word != "!" && word[0] != '[' })
+		if at >= 0 && at+1 < len(words) && words[at] == "exec" && (words[at+1] == "clang" || words[at+1] == "clang++") {
+			prefix := strings.Join(words[:at], " ")
+			lines[i] = prefix + strings.SplitN(line, "exec", strings.Count(prefix, "exec")+2)[strings.Count(prefix, "exec")+1]
+		}
+	}
+	return txtar.Format(&txtar.Archive{Comment: []byte(strings.Join(lines, "\n")), Files: s.archive.Files})
+}
+
+// update replaces or adds files, and reports whether the script changed. The script
+// keeps its line ends and permissions, and is never seen half written.
+func (s *script) update(files []txtar.File) (bool, error) {
+	changed := false
+	for _, file := range files {
+		if i := s.find(file.Name); i < 0 {
+			s.archive.Files, changed = append(s.archive.Files, file), true
+		} else if !bytes.Equal(s.archive.Files[i].Data, file.Data) {
+			s.archive.Files[i].Data, changed = file.Data, true
+		}
+	}
+	if !changed {
+		return false, nil
+	}
+	text := txtar.Format(s.archive)
+	if first, _, _ := bytes.Cut(s.saved, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	if bytes.HasPrefix(s.saved, []byte("\ufeff")) {
+		text = append([]byte("\ufeff"), text...)
+	}
+	if err := s.replace(text); err != nil {
+		return false, fmt.Errorf("%s: cannot update the script: %s", s.path, machine.Describe(err))
+	}
+	return true, nil
+}
+
+func (s *script) replace(text []byte) error {
+	path, err := filepath.EvalSymlinks(s.path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, s.saved) {
+		return errors.New("it was edited while it ran")
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".update-")
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(text)
+	if err = errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return err
+}
