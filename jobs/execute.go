@@ -1,13 +1,13 @@
 package jobs
 
 import (
-	"container/heap"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/gdriver/gdriver/machine"
 )
 
 // Executor runs plans.
@@ -15,7 +15,8 @@ type Executor struct {
 	Runner Runner
 	Stdio
 	// Slots is the most jobs that run at once. Below 2, jobs run in plan order and
-	// write straight to the streams. Otherwise output is held and released in plan order.
+	// write straight to the streams. Otherwise the longest chain of jobs goes first, and
+	// what is printed and kept is still that of a serial run.
 	Slots int
 	// TempDir is where the folder for temporary files is made; "" is the system's default.
 	TempDir string
@@ -37,9 +38,9 @@ type Result struct {
 // job are removed, and so are all temporary files. The error is not a job's: it
 // means that the run could not start, or was cancelled.
 func (e *Executor) Execute(ctx context.Context, plan *Plan) (results []Result, err error) {
-	dir, err := os.MkdirTemp(e.TempDir, "gdriver-")
+	dir, err := MakeTempDir(e.TempDir)
 	if err != nil && plan.hasTemps() {
-		return nil, fmt.Errorf("unable to make temporary file: %w", err)
+		return nil, err
 	}
 	if err == nil {
 		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
@@ -47,6 +48,15 @@ func (e *Executor) Execute(ctx context.Context, plan *Plan) (results []Result, e
 	s := newSchedule(e, plan, dir)
 	s.run(ctx)
 	return s.results, ctx.Err()
+}
+
+// MakeTempDir makes a folder for temporary files in parent. Its error is worded as clang's.
+func MakeTempDir(parent string) (string, error) {
+	dir, err := os.MkdirTemp(parent, "gdriver-")
+	if err != nil {
+		return "", errors.New("unable to make temporary file: " + machine.Describe(err))
+	}
+	return dir, nil
 }
 
 func (p *Plan) hasTemps() bool {
@@ -58,88 +68,6 @@ func (p *Plan) hasTemps() bool {
 		}
 	}
 	return false
-}
-
-// schedule is the state of one run. Only the goroutine in run touches it.
-type schedule struct {
-	*Executor
-	plan       *Plan
-	dir        string
-	results    []Result
-	waitsFor   []int
-	dependents [][]int
-	ready      readyQueue
-	output     *orderedOutput
-	broken     map[File]bool // outputs of jobs that failed or were skipped
-	anyFailed  bool
-}
-
-func newSchedule(e *Executor, plan *Plan, dir string) *schedule {
-	n := len(plan.Jobs)
-	s := &schedule{
-		Executor: e, plan: plan, dir: dir, results: make([]Result, n), waitsFor: make([]int, n),
-		dependents: make([][]int, n), broken: map[File]bool{}, output: newOrderedOutput(e.Stdio, n, e.Slots > 1),
-	}
-	for i, needs := range plan.Dependencies() {
-		s.waitsFor[i] = len(needs)
-		for _, earlier := range needs {
-			s.dependents[earlier] = append(s.dependents[earlier], i)
-		}
-		if len(needs) == 0 {
-			s.ready = append(s.ready, i)
-		}
-	}
-	return s
-}
-
-func (s *schedule) run(ctx context.Context) {
-	type ended struct {
-		index  int
-		result Result
-	}
-	done := make(chan ended)
-	for running := 0; len(s.ready) > 0 || running > 0; {
-		if len(s.ready) == 0 || running >= max(s.Slots, 1) {
-			end := <-done
-			running--
-			s.finish(end.index, end.result)
-			continue
-		}
-		i := heap.Pop(&s.ready).(int)
-		job := &s.plan.Jobs[i]
-		if ctx.Err() != nil || s.blocked(job) {
-			s.finish(i, Result{Skipped: true})
-			continue
-		}
-		running++
-		stdio := s.output.streams(i)
-		go func() { done <- ended{i, s.runJob(ctx, job, stdio)} }()
-	}
-}
-
-func (s *schedule) blocked(job *Job) bool {
-	for _, file := range job.Inputs {
-		if s.broken[file] {
-			return true
-		}
-	}
-	return s.anyFailed && job.StopsOnFailure
-}
-
-func (s *schedule) finish(i int, result Result) {
-	s.results[i] = result
-	if result.Err != nil || result.Skipped {
-		s.anyFailed = true
-		for _, file := range s.plan.Jobs[i].Outputs {
-			s.broken[file] = true
-		}
-	}
-	s.output.release(i)
-	for _, later := range s.dependents[i] {
-		if s.waitsFor[later]--; s.waitsFor[later] == 0 {
-			heap.Push(&s.ready, later)
-		}
-	}
 }
 
 func (s *schedule) runJob(ctx context.Context, job *Job, stdio Stdio) Result {
@@ -183,17 +111,4 @@ func removeOutputs(job *Job, names Namer) {
 			_ = os.Remove(path)
 		}
 	}
-}
-
-// readyQueue yields the earliest job first, so that one slot gives plan order.
-type readyQueue []int
-
-func (q readyQueue) Len() int           { return len(q) }
-func (q readyQueue) Less(i, j int) bool { return q[i] < q[j] }
-func (q readyQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *readyQueue) Push(x any)        { *q = append(*q, x.(int)) }
-func (q *readyQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

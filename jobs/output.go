@@ -9,10 +9,7 @@ type orderedOutput struct {
 	next int
 }
 
-type heldOutput struct {
-	stdout, stderr bytes.Buffer
-	ended          bool
-}
+type heldOutput struct{ stdout, stderr bytes.Buffer }
 
 func newOrderedOutput(to Stdio, jobs int, hold bool) *orderedOutput {
 	o := &orderedOutput{to: to}
@@ -30,16 +27,14 @@ func (o *orderedOutput) streams(i int) Stdio {
 	return Stdio{Stdin: o.to.Stdin, Stdout: &o.held[i].stdout, Stderr: &o.held[i].stderr}
 }
 
-// release marks job i as ended and writes out all that is now due.
-func (o *orderedOutput) release(i int) {
+// release ends the turn of job i, which follows that of the job before it.
+func (o *orderedOutput) release(i int, show bool) {
 	if o.held == nil {
 		return
 	}
-	o.held[i].ended = true
-	for ; o.next < len(o.held) && o.held[o.next].ended; o.next++ {
-		due := &o.held[o.next]
-		_, _ = due.stderr.WriteTo(o.to.Stderr)
-		_, _ = due.stdout.WriteTo(o.to.Stdout)
-		*due = heldOutput{}
+	if show {
+		_, _ = o.held[i].stderr.WriteTo(o.to.Stderr)
+		_, _ = o.held[i].stdout.WriteTo(o.to.Stdout)
 	}
+	o.held[i], o.next = heldOutput{}, i+1
 }

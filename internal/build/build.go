@@ -4,17 +4,13 @@ package build
 
 import (
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"os/exec"
-	"strconv"
-	"strings"
+	"slices"
 
-	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/slots"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -27,6 +23,10 @@ type Builder struct {
 	Slots int
 	// Observer, if set, is told of the work as it ends.
 	Observer Observer
+
+	// pool, if set, holds programs back further. byLoad says that nobody chose the limit.
+	pool   *slots.Pool
+	byLoad bool
 }
 
 // Build runs the jobs of a compilation that has been printed, and returns clang's exit status.
@@ -35,17 +35,7 @@ func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.S
 		return 1
 	}
 	warnOfLostDeviceCode(c, stdio.Stderr)
-	executor := jobs.Executor{
-		Runner: b, Stdio: stdio, Slots: b.Slots, TempDir: c.TempDir(),
-		Report: func(job *jobs.Job, err error) []byte { return describeFailure(c, job, err) },
-	}
-	if readsStdin(c.Plan) {
-		executor.Slots = 1
-	}
-	if c.Verbose {
-		executor.Echo = func(command jobs.Command) []byte { return c.AppendJob(nil, command.Job, command.Argv, false) }
-	}
-	results, err := executor.Execute(ctx, c.Plan)
+	results, err := b.limitedBy(c).execute(ctx, c, stdio)
 	if err != nil {
 		if ctx.Err() == nil {
 			_, _ = io.WriteString(stdio.Stderr, c.Render(msg.Plain.With(err.Error())))
@@ -60,15 +50,47 @@ func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.S
 	return 0
 }
 
-func readsStdin(plan *jobs.Plan) bool {
-	for i := range plan.Jobs {
-		for _, file := range plan.Jobs[i].Inputs {
-			if file == (jobs.File{Name: "-"}) {
-				return true
-			}
+func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs.Stdio) ([]jobs.Result, error) {
+	partsDir := ""
+	defer func() { _ = os.RemoveAll(partsDir) }()
+	plan, unions, err := splitDependencyFiles(c, func() (_ string, err error) {
+		if partsDir == "" {
+			partsDir, err = jobs.MakeTempDir(c.TempDir())
 		}
+		return partsDir, err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return false
+	executor := jobs.Executor{
+		Runner: b, Stdio: stdio, Slots: b.Slots, TempDir: c.TempDir(),
+		Report: func(job *jobs.Job, err error) []byte { return describeFailure(c, job, err) },
+	}
+	readsStdin, writesStdout := usesStreams(plan)
+	if readsStdin {
+		executor.Slots = 1
+	}
+	if c.Verbose {
+		executor.Echo = func(command jobs.Command) []byte { return c.AppendJob(nil, command.Job, command.Argv, false) }
+	}
+	if len(plan.Jobs) > 2 && !writesStdout && isTerminal(stdio.Stderr) {
+		line := &progress{runner: b, terminal: stdio.Stderr, total: len(plan.Jobs)}
+		executor.Runner, executor.Stderr = line, line
+		defer line.start(progressAfter)()
+	}
+	results, err := executor.Execute(ctx, plan)
+	for i := 0; err == nil && i < len(unions); i++ {
+		err = unions[i].write()
+	}
+	return results, err
+}
+
+func usesStreams(plan *jobs.Plan) (stdin, stdout bool) {
+	for i := range plan.Jobs {
+		stdin = stdin || slices.Contains(plan.Jobs[i].Inputs, jobs.File{Name: "-"})
+		stdout = stdout || slices.Contains(plan.Jobs[i].Outputs, jobs.File{Name: "-"})
+	}
+	return stdin, stdout
 }
 
 func writeDatabase(c *driver.Compilation, stderr io.Writer) bool {
@@ -85,43 +107,3 @@ func writeDatabase(c *driver.Compilation, stderr io.Writer) bool {
 	}
 	return err == nil
 }
-
-func exitStatus(err error) int {
-	if exit := (*jobs.ExitError)(nil); errors.As(err, &exit) && exit.Signal == 0 {
-		return exit.Code
-	}
-	return 1
-}
-
-// describeFailure words a job's end as clang does. The frontend has said enough itself.
-func describeFailure(c *driver.Compilation, job *jobs.Job, err error) []byte {
-	var list []diag.Diagnostic
-	exit := (*jobs.ExitError)(nil)
-	switch {
-	case !errors.As(err, &exit):
-		list = append(list, msg.CannotExecute.With(describeStart(err)), msg.CommandFailed.With(job.Name, "1"))
-	case exit.Signal != 0:
-		list = append(list, msg.CannotExecute.With(capitalised(exit.Signal.String())), msg.CommandSignalled.With(job.Name))
-	case exit.Code != 1 || job.Tool != jobs.Compiler && job.Tool != jobs.IntegratedAssembler:
-		list = append(list, msg.CommandFailed.With(job.Name, strconv.Itoa(exit.Code)))
-	}
-	var text []byte
-	for _, d := range list {
-		text = append(text, c.Render(d)...)
-	}
-	return text
-}
-
-func describeStart(err error) string {
-	var missing *exec.Error
-	var failed *fs.PathError
-	switch {
-	case errors.As(err, &missing):
-		return `Executable "` + missing.Name + `" doesn't exist!`
-	case errors.As(err, &failed) && failed.Op == "fork/exec" && errors.Is(err, fs.ErrNotExist):
-		return `Executable "` + failed.Path + `" doesn't exist!`
-	}
-	return err.Error()
-}
-
-func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -35,6 +35,13 @@ func (b *Builder) Run(ctx context.Context, c jobs.Command) (err error) {
 	if b.Observer != nil {
 		defer func(start time.Time) { b.Observer.Ran(c, start, err) }(time.Now())
 	}
+	if err := b.dispatch(ctx, c); err != nil || c.Job.Tool != jobs.Linker && c.Job.Tool != jobs.LinkerWrapper {
+		return err
+	}
+	return reported(c, dropTemporaries(c))
+}
+
+func (b *Builder) dispatch(ctx context.Context, c jobs.Command) error {
 	args := c.Argv[1:]
 	switch c.Job.Tool {
 	case jobs.LinkerWrapper:
@@ -62,6 +69,17 @@ func (b *Builder) Run(ctx context.Context, c jobs.Command) (err error) {
 			return err
 		}
 	default:
+	}
+	return b.spawn(ctx, c)
+}
+
+func (b *Builder) spawn(ctx context.Context, c jobs.Command) error {
+	if b.pool != nil {
+		release, err := b.pool.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		defer release()
 	}
 	return jobs.Processes{}.Run(ctx, c)
 }
