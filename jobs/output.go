@@ -1,12 +1,19 @@
 package jobs
 
-import "bytes"
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+)
 
 // orderedOutput makes a parallel run read like a serial one.
 type orderedOutput struct {
 	to   Stdio
 	held []heldOutput // nil when jobs write straight through
 	next int
+	// merged keeps a job's two streams in their order, because they lead to one place.
+	merged bool
 }
 
 type heldOutput struct{ stdout, stderr bytes.Buffer }
@@ -14,15 +21,28 @@ type heldOutput struct{ stdout, stderr bytes.Buffer }
 func newOrderedOutput(to Stdio, jobs int, hold bool) *orderedOutput {
 	o := &orderedOutput{to: to}
 	if hold {
-		o.held = make([]heldOutput, jobs)
+		o.held, o.merged = make([]heldOutput, jobs), jobs > 1 && sameFile(to.Stdout, to.Stderr)
 	}
 	return o
+}
+
+func sameFile(a, b io.Writer) bool {
+	var infos [2]fs.FileInfo
+	for i, w := range [...]io.Writer{a, b} {
+		if file, ok := w.(*os.File); ok {
+			infos[i], _ = file.Stat()
+		}
+	}
+	return infos[0] != nil && infos[1] != nil && os.SameFile(infos[0], infos[1])
 }
 
 // streams returns where job i writes. The job whose turn it is need not wait.
 func (o *orderedOutput) streams(i int) Stdio {
 	if o.held == nil || i == o.next {
 		return o.to
+	}
+	if o.merged {
+		return Stdio{Stdin: o.to.Stdin, Stdout: &o.held[i].stderr, Stderr: &o.held[i].stderr}
 	}
 	return Stdio{Stdin: o.to.Stdin, Stdout: &o.held[i].stdout, Stderr: &o.held[i].stderr}
 }

@@ -12,10 +12,14 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
 )
 
 // ClosedPipe is the exit status with which LLVM's tools quietly end when nobody reads them.
 const ClosedPipe = 74
+
+// crashed is clang's exit status after a signal has ended a job.
+const crashed = 254
 
 func exitStatus(err error) int {
 	switch exit := (*jobs.ExitError)(nil); {
@@ -24,6 +28,8 @@ func exitStatus(err error) int {
 		return exit.Code
 	case exit.Signal == syscall.SIGPIPE:
 		return ClosedPipe
+	default:
+		return crashed
 	}
 	return 1
 }
@@ -49,13 +55,12 @@ func describeFailure(c *driver.Compilation, job *jobs.Job, err error) []byte {
 }
 
 func describeStart(err error) string {
-	var missing *exec.Error
 	var failed *fs.PathError
 	switch {
-	case errors.As(err, &missing):
-		return `Executable "` + missing.Name + `" doesn't exist!`
-	case errors.As(err, &failed) && failed.Op == "fork/exec" && errors.Is(err, fs.ErrNotExist):
-		return `Executable "` + failed.Path + `" doesn't exist!`
+	case errors.Is(err, exec.ErrNotFound):
+		return "posix_spawn failed: " + machine.Describe(syscall.ENOENT)
+	case errors.As(err, &failed) && failed.Op == "fork/exec":
+		return "posix_spawn failed: " + machine.Describe(err)
 	}
 	return err.Error()
 }

@@ -1,0 +1,3 @@
+// Package acceptance has no code, only the tests and benchmarks that run the whole
+// gdriver command beside the real clang 22 and its toolchains.
+package acceptance

@@ -1,0 +1,111 @@
+package acceptance
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/reftools"
+	"github.com/gdriver/gdriver/machine"
+)
+
+func cudaBuild(b *testing.B, archs string, more ...string) []string {
+	b.Helper()
+	source, err := filepath.Abs("../../examples/cuda/saxpy.cu")
+	if err != nil {
+		b.Fatal(err)
+	}
+	return append([]string{"--cuda-path=" + reftools.CUDA(b), "--offload-arch=" + archs, source}, more...)
+}
+
+func (p *project) timed(program string, args []string) time.Duration {
+	cmd := exec.CommandContext(p.Context(), program, args...)
+	cmd.Dir, cmd.Env = p.dir, p.env
+	start := time.Now()
+	p.must(cmd.Run())
+	return time.Since(start)
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+// race runs gdriver and clang in turn, so that both meet the same load.
+func race(b *testing.B, p *project, args ...string) {
+	b.Helper()
+	ours, theirs := filepath.Join(p.bin, "clang++"), reftools.LLVM(b, "clang++")
+	p.timed(ours, args)
+	var ourTimes, theirTimes []time.Duration
+	for b.Loop() {
+		ourTimes, theirTimes = append(ourTimes, p.timed(ours, args)), append(theirTimes, p.timed(theirs, args))
+	}
+	report(b, median(ourTimes), median(theirTimes))
+}
+
+func report(b *testing.B, ours, theirs time.Duration) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ours.Seconds()*1000, "gdriver-ms")
+	b.ReportMetric(theirs.Seconds()*1000, "clang-ms")
+	b.ReportMetric(theirs.Seconds()/ours.Seconds(), "times-faster")
+}
+
+func BenchmarkPrintPlan(b *testing.B) {
+	race(b, newProject(b, nil), cudaBuild(b, "sm_80,sm_90", "-###")...)
+}
+
+func BenchmarkFourArchitectures(b *testing.B) {
+	race(b, newProject(b, nil), cudaBuild(b, "sm_70,sm_80,sm_86,sm_90", "-O2", "-c")...)
+}
+
+func BenchmarkSmallC(b *testing.B) {
+	race(b, newProject(b, map[string]string{"a.c": "#include <stdio.h>\n" + program}), "-x", "c", "-c", "a.c")
+}
+
+func BenchmarkLibraryPlan(b *testing.B) {
+	clang := reftools.LLVM(b, "clang++")
+	settings, err := machine.Learn(clang)
+	if err != nil {
+		b.Fatal(err)
+	}
+	p, args := newProject(b, nil), cudaBuild(b, "sm_80,sm_90", "-###")
+	theirs := make([]time.Duration, 21)
+	for i := range theirs {
+		theirs[i] = p.timed(clang, args)
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	m, argv := machine.Remember(machine.Live{Compiler: settings}), append([]string{"clang++"}, args...)
+	b.ReportAllocs()
+	for b.Loop() {
+		if c := driver.Plan(m, argv); len(c.Plan.Jobs) != 7 {
+			b.Fatal(c.Diagnostics)
+		}
+	}
+	report(b, b.Elapsed()/time.Duration(b.N), median(theirs))
+}
+
+func BenchmarkLongCommandLine(b *testing.B) {
+	sample := machine.Sample()
+	for _, word := range []string{"f%d.o", "f%d.c", "f%d.cu", "-Idir%d"} {
+		for _, count := range []int{10_000, 100_000} {
+			b.Run(word+"/"+strconv.Itoa(count), func(b *testing.B) {
+				argv := []string{"clang", "a.c"}
+				for i := range count {
+					argv = append(argv, fmt.Sprintf(word, i))
+				}
+				b.ReportAllocs()
+				for b.Loop() {
+					if c := driver.Plan(sample, argv); c.Failed() {
+						b.Fatal(c.Diagnostics)
+					}
+				}
+			})
+		}
+	}
+}
