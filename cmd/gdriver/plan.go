@@ -42,6 +42,8 @@ func (f *planFlags) settle() error {
 		return errors.New("--launcher goes with --format sh or ninja")
 	case f.keepGoing && f.from == "":
 		return errors.New("--keep-going goes with --from")
+	case isSameFile(f.output, f.from) || f.from != "" && isSameFile(f.output, filepath.Join(f.from, "compile_commands.json")):
+		return fmt.Errorf("-o %s would overwrite the database that --from reads", f.output)
 	case f.BuildDir == "":
 		return errors.New("--build-dir needs a folder")
 	}
@@ -61,6 +63,12 @@ func (f *planFlags) settle() error {
 		f.Self = "gdriver"
 	}
 	return nil
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
 }
 
 func runPlan(_ context.Context, p *process, args []string) int {

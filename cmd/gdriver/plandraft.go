@@ -6,20 +6,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/gdriver/gdriver/machine"
 )
 
 // draft holds output back until it is whole. A project's can run to gigabytes, so
-// all but a small one waits in a file.
+// all but a small one waits in a file, which has no name and so outlives no interrupt.
 type draft struct {
 	path       string // "" or "-" for standard output
 	executable bool
 
 	head bytes.Buffer
 	file *os.File
-	// beside is the file's name, if it can be renamed to path.
-	beside string
 }
 
 const draftInMemory = 4 << 20
@@ -44,51 +43,48 @@ func (d *draft) Write(text []byte) (int, error) {
 }
 
 func (d *draft) spill() (err error) {
-	switch {
-	case d.file != nil:
+	if d.file != nil {
 		return nil
-	case d.replaces():
-		name := fmt.Sprintf("%s.%d.tmp", d.path, os.Getpid())
-		if d.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, d.mode()); err == nil {
-			d.beside = name
-		}
-	default:
-		if d.file, err = os.CreateTemp("", "gdriver-plan-"); err == nil {
-			err = os.Remove(d.file.Name())
-		}
 	}
-	if err == nil {
-		_, err = d.head.WriteTo(d.file)
+	dir := ""
+	if d.replaces() {
+		dir = filepath.Dir(d.path)
 	}
-	return err
-}
-
-func (d *draft) mode() os.FileMode {
-	if d.executable {
-		return 0o777
+	if d.file, err = os.CreateTemp(dir, "gdriver-plan-"); err != nil {
+		return err
 	}
-	return 0o666
+	_, err = d.head.WriteTo(d.file)
+	return errors.Join(err, os.Remove(d.file.Name()))
 }
 
 func (d *draft) publish(stdout io.Writer) error {
 	switch {
 	case d.isStdout():
 		return d.describe(d.copyTo(stdout))
-	case d.beside == "" && (d.file != nil || !d.replaces()):
-		file, err := os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, d.mode())
-		if err == nil {
-			err = errors.Join(d.copyTo(file), file.Close())
-		}
-		return d.describe(err)
+	case !d.replaces():
+		return d.describe(d.copyToFile(d.path))
 	}
-	err := d.spill()
+	beside := fmt.Sprintf("%s.%d.tmp", d.path, os.Getpid())
+	err := d.copyToFile(beside)
 	if err == nil {
-		err = d.file.Close()
+		err = os.Rename(beside, d.path)
 	}
-	if err == nil {
-		err = os.Rename(d.beside, d.path)
+	if err != nil {
+		_ = os.Remove(beside)
 	}
 	return d.describe(err)
+}
+
+func (d *draft) copyToFile(path string) error {
+	mode := os.FileMode(0o666)
+	if d.executable {
+		mode = 0o777
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.copyTo(file), file.Close())
 }
 
 func (d *draft) copyTo(w io.Writer) error {
@@ -103,13 +99,9 @@ func (d *draft) copyTo(w io.Writer) error {
 	return err
 }
 
-// discard removes what publish has not taken.
 func (d *draft) discard() {
 	if d.file != nil {
 		_ = d.file.Close()
-	}
-	if d.beside != "" {
-		_ = os.Remove(d.beside)
 	}
 }
 

@@ -56,10 +56,10 @@ func TestNamesOutliveChanges(t *testing.T) {
 
 func TestSameInputSameBytes(t *testing.T) {
 	p := sampleProject(t)
-	p.writeDatabase("db.json", generatedEntries(p.dir, 200)...)
+	p.writeDatabase("db.json", generatedEntries(p.dir, 600)...)
 	for _, format := range []string{"text", "json", "sh", "ninja", "compdb"} {
 		first := p.plan("--format", format, "--from", "db.json")
-		if p.plan("--format", format, "--from", "db.json", "-o", "second"); p.read("second") != first || !strings.Contains(first, "f199.") {
+		if p.plan("--format", format, "--from", "db.json", "-o", "second"); p.read("second") != first || !strings.Contains(first, "f599.") {
 			t.Errorf("%s: two runs differ, or lack the last entry", format)
 		}
 	}
@@ -73,6 +73,7 @@ func TestEntriesWithErrors(t *testing.T) {
 {"directory": ".", "file": "c.cu", "command": "nvcc -c c.cu"}]`)
 	p.write("out", "old")
 	p.refuses("db.json:3 (b.c): error: unknown argument: '-fnonsense'", "--format", "json", "--from", "db.json", "-o", "out")
+	p.refuses("would overwrite the database", "--format", "compdb", "--from", "db.json", "-o", "./db.json")
 	if left, _ := os.ReadDir(p.dir); p.read("out") != "old" || len(left) != 2 {
 		t.Error("a failed export left its mark")
 	}

@@ -200,14 +200,14 @@ func (w *ninjaWriter) command(u *unit, e *edge) string {
 	if s.stamp != "" && !slices.Contains(s.outputs, "-") && !slices.Contains(s.sideOutputs, "-") {
 		run("touch", "--", s.stamp)
 	}
-	line := string(bytes.Join(list, []byte(" && ")))
 	if u.Dir != "" {
-		line = "(" + string(shell.AppendCommand(nil, "cd", u.Dir)) + " && " + line + ")"
+		list[len(list)-1] = append(list[len(list)-1], ')')
+		list = slices.Insert(list, 0, shell.AppendCommand([]byte("("), "cd", u.Dir))
 	}
 	if s.rewritesDeps {
-		line += " && " + string(shell.AppendCommand(nil, w.Self, "plan", "--fix-depfile", s.depFile, cmp.Or(u.Dir, ".")))
+		run(w.Self, "plan", "--fix-depfile", s.depFile, cmp.Or(u.Dir, "."))
 	}
-	return line
+	return string(bytes.Join(list, []byte(" && ")))
 }
 
 func (*ninjaWriter) end(out []byte, _ *Result) ([]byte, error) { return out, nil }

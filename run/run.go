@@ -1,0 +1,82 @@
+// Package run runs a compilation as the gdriver command does: independent jobs in
+// parallel, and offloading links through the embedded linker wrapper. To run jobs in
+// some other way, give a jobs.Executor a jobs.Runner of your own.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+
+	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/build"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
+)
+
+// Options may be left zero.
+type Options struct {
+	// Stdin, Stdout and Stderr are the jobs' streams. Nil is empty, or discards.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Jobs is the most jobs that run at once; 0 means one for each processor.
+	Jobs int
+}
+
+// Build runs a compilation that was planned on m, which must be a live machine in the
+// process's working folder. It does not print the planner's warnings.
+//
+// If a job fails, the error is a *jobs.ExitError with the status that clang would exit
+// with, and the cause is on Stderr. Cancelling ctx stops the jobs and removes their
+// partial outputs. Builds of different outputs may run concurrently.
+func Build(ctx context.Context, m machine.Machine, c *driver.Compilation, o Options) error {
+	if err := check(m, c); err != nil {
+		return err
+	}
+	builder := &build.Builder{
+		Machine: func() (machine.Machine, error) { return m, nil },
+		Slots:   cmp.Or(max(o.Jobs, 0), runtime.NumCPU()),
+	}
+	status := builder.Build(ctx, c, jobs.Stdio{Stdin: o.Stdin, Stdout: orDiscard(o.Stdout), Stderr: orDiscard(o.Stderr)})
+	switch {
+	case status == 0:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return &jobs.ExitError{Code: status}
+}
+
+func orDiscard(w io.Writer) io.Writer {
+	if w == nil {
+		return io.Discard
+	}
+	return w
+}
+
+func check(m machine.Machine, c *driver.Compilation) error {
+	for _, d := range c.Diagnostics {
+		if d.Severity >= diag.Error {
+			return errors.New(d.Text)
+		}
+	}
+	if c.Intent != driver.Build {
+		return errors.New("the command line asks for no build")
+	}
+	if m.AssumesInputs() {
+		return errors.New("nothing can run on a snapshot")
+	}
+	here, err := os.Stat(".")
+	if err != nil {
+		return err
+	}
+	if there, err := os.Stat(m.WorkDir()); err != nil || !os.SameFile(here, there) {
+		return fmt.Errorf("the plan is for %s, but jobs run in the process's working folder", m.WorkDir())
+	}
+	return nil
+}
