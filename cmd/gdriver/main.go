@@ -23,6 +23,7 @@ func subcommands() []subcommand {
 		{"plan", "[--format text|json|sh|ninja|compdb] [--machine FILE|sample] [-o FILE] COMMAND", "show the jobs of a command line or project, or export them for other tools", runPlan},
 		{"explain", "[--format text|html|dot|mermaid] [--why FLAG] [--run] [-o FILE] COMMAND", "show what each step is for, and why a flag is there", runExplain},
 		{"snapshot", "[-o FILE] [COMMAND]", "save the toolchain's shape, to plan for this machine on another", runSnapshot},
+		{"doctor", "[--json] [COMMAND]", "find what a toolchain lacks, and how to mend it", runDoctor},
 		{"inspect", "[--json] [--extract DIR] FILE...", "list the device code in objects, archives and programs", runInspect},
 		{"linker-wrapper", "ARGS", "link device code, then the program, as clang-linker-wrapper does", runLinkerWrapper},
 		{"clld", "[--cl-platform P] [--cl-device D] [--cl-source|--cl-binary] FILE... [-o FILE]", "embed OpenCL programs in an object", runClld},

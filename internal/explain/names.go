@@ -73,7 +73,7 @@ func (n *names) fromWrapper(name string) File {
 	ext := path.Ext(name)
 	parts := strings.Split(strings.TrimSuffix(path.Base(name), ext), "-")
 	parts = slices.DeleteFunc(parts, func(part string) bool {
-		return len(part) == 6 && part[0] == '0' && strings.Trim(part, "0123456789abcdef") == ""
+		return part == "" || len(part) == 6 && part[0] == '0' && strings.Trim(part, "0123456789abcdef") == ""
 	})
-	return File{Name: n.fresh(strings.Join(parts, "-"), ext), IsTemp: true}
+	return File{Name: n.fresh(strings.TrimRight(strings.Join(parts, "-"), "."), ext), IsTemp: true}
 }

@@ -54,6 +54,8 @@ type Step struct {
 
 	// Result is nil unless the step was run.
 	Result *Result
+
+	linksNoDevice bool // of a wrapper
 }
 
 // Word is an argument in which temporary files have short names.
@@ -113,6 +115,7 @@ func (p *Pipeline) stepOf(job *jobs.Job, id string) *Step {
 	s := &Step{ID: id, Tool: toolName(job), Job: job, Triple: job.Triple, Arch: job.Arch, Lane: hostLane}
 	switch {
 	case job.Tool == jobs.Driver:
+		s.Triple, s.Arch = "", ""
 	case job.Tool == jobs.Packager, job.Side == jobs.Device && gathers(job.Tool):
 		s.Lane, s.Triple, s.Arch = sharedLane, "", ""
 	case job.Side == jobs.Device:

@@ -39,6 +39,9 @@ func purposeOf(s *Step) string {
 		if s.Has("--emit-fatbin-only") {
 			return "Finishes this file's device code now, since without -fgpu-rdc it needs no other file."
 		}
+		if s.linksNoDevice {
+			return "Scans the inputs for device code that is not linked yet; with none, only the linker runs."
+		}
 		return "Scans the inputs for device code that is not linked yet, and then runs the steps below."
 	case jobs.Driver:
 		return "Wraps the bundle in a host object, so that the host linker can put it into the program."

@@ -38,7 +38,7 @@ func (r *rehearsal) imagesIn(file jobs.File) []standIn {
 		return nil
 	}
 	images := r.presumedImages()
-	note := file.Name + " is not there, so it is taken to hold device code for each --offload-arch."
+	note := file.Name + " is not there, so it is taken to hold device code for each target of the command."
 	if len(images) == 0 {
 		note = file.Name + " is not there, so the steps for any device code in it are not shown."
 	}

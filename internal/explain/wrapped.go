@@ -39,6 +39,7 @@ func (p *Pipeline) addWrapped(wrapper *Step, run wrapperRun) {
 			}
 		}
 	}
+	wrapper.linksNoDevice = len(steps) > 0 && steps[0].Stage == linkwrapper.HostLink
 	rename, first := run.renamer(), len(p.Steps)
 	for i, from := range steps {
 		s := run.stepOf(from, wrapper)

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"os"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/compdb"
+	"github.com/gdriver/gdriver/internal/doctor"
+)
+
+func runDoctor(ctx context.Context, p *process, args []string) int {
+	flags := flag.NewFlagSet("doctor", flag.ContinueOnError)
+	command := addCommandFlags(flags)
+	asJSON := flags.Bool("json", false, "print JSON")
+	if status, ok := p.parseFlags(flags, args); !ok {
+		return status
+	}
+	return interruptible(ctx, func(ctx context.Context) int {
+		report, status := p.examine(ctx, command)
+		if report == nil || ctx.Err() != nil {
+			return max(status, 1)
+		}
+		write := report.Text
+		if *asJSON {
+			write = report.JSON
+		}
+		if err := p.writeResult("", write()); err != nil {
+			return p.fail(err)
+		}
+		if !report.Healthy {
+			return 1
+		}
+		return 0
+	})
+}
+
+// examine returns no report, and the exit status, after it has printed an error.
+func (p *process) examine(ctx context.Context, command *commandFlags) (*doctor.Report, int) {
+	// Other subcommands fall back on the sample machine, whose health would mislead.
+	if command.snapshot() == "" && command.from == "" && !namesInstallation(command) {
+		if _, err := p.live(); err != nil {
+			return doctor.WithoutClang(err, os.Getenv("PATH")), 0
+		}
+	}
+	if command.from == "" && command.command == "" && command.flags.NArg() == 0 {
+		m, err := p.machineFor(command, "clang")
+		if err != nil {
+			return nil, p.fail(err)
+		}
+		return doctor.Survey(ctx, m), 0
+	}
+	lines, status := p.commandLines(command)
+	if status != 0 {
+		return nil, status
+	}
+	report := doctor.NewReport()
+	for _, line := range lines {
+		inFolder(line.Dir, func(bool) {
+			if ctx.Err() == nil {
+				report.Examine(ctx, doctor.Command{Machine: line.machine, Name: line.where, Argv: line.Argv, Launcher: launcherOf(command)})
+			}
+		})
+	}
+	return report, 0
+}
+
+func namesInstallation(command *commandFlags) bool {
+	argv, err := command.argv()
+	return err == nil && picksInstallation(compilerIn(command.dir, argv[0]))
+}
+
+// launcherOf returns the program that commandFlags drops from the front of a command, or "".
+func launcherOf(command *commandFlags) string {
+	words := append(strings.Fields(command.command), command.flags.Args()...)
+	for _, word := range words {
+		if strings.HasPrefix(word, "-") || strings.HasPrefix(word, "CCACHE_DISABLE=") {
+			break
+		}
+		if compdb.IsLauncher(word) {
+			return word
+		}
+	}
+	return ""
+}

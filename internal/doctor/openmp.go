@@ -1,0 +1,56 @@
+package doctor
+
+import (
+	"path"
+	"slices"
+
+	"github.com/gdriver/gdriver/internal/explain"
+	"github.com/gdriver/gdriver/internal/object"
+	"github.com/gdriver/gdriver/internal/opt"
+)
+
+func openMPRuntime(triple, name string, tried []Place) Finding {
+	return Finding{
+		Check: OpenMPRuntime, Severity: Error, subject: triple, Tried: tried,
+		Summary: "this clang has no OpenMP runtime for " + triple + ": " + name + " is missing",
+		advice: []string{"use a clang that has it, or build LLVM with -DLLVM_RUNTIME_TARGETS='default;" + triple +
+			"' -DRUNTIMES_" + triple + "_LLVM_ENABLE_RUNTIMES=openmp"},
+	}
+}
+
+// nearClang finds a file in the library folders of clang's own prefix and those around it.
+func (e *exam) nearClang(patterns ...string) (found []string) {
+	for _, prefix := range e.prefixes() {
+		for _, pattern := range patterns {
+			found = append(found, e.below(prefix, "lib*/"+pattern)...)
+		}
+	}
+	return e.distinct(found)
+}
+
+func (e *exam) reportOpenMPBitcode(name string) {
+	f := openMPRuntime(object.NVPTXTriple, name, e.probedFor(name))
+	f.changes = func() (list []change) {
+		for _, file := range e.nearClang(name, "*/"+name) {
+			list = append(list, e.setting(opt.LibomptargetNvptxBcPathEQ, file))
+		}
+		return list
+	}
+	e.report(f)
+}
+
+func (e *exam) reportOpenMPLibrary(s *explain.Step, tried []Place) {
+	const name = "libompdevice.a"
+	f := openMPRuntime(s.Triple, name, tried)
+	f.Details = []string{"Clang plans and compiles without complaint, and fails at the very end, in " + s.Title() + "."}
+	if at := slices.IndexFunc(e.findings, f.isSame); at >= 0 {
+		e.findings[at].Details = []string{"So is " + name + ", which " + s.Title() + " needs."}
+	}
+	f.changes = func() (list []change) {
+		for _, file := range e.nearClang(s.Triple + "/" + name) {
+			list = append(list, change{add: []string{"-Xoffload-linker-" + s.Triple, "-L" + path.Dir(file)}})
+		}
+		return list
+	}
+	e.report(f)
+}

@@ -1,0 +1,143 @@
+package doctor
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gdriver/gdriver/internal/build"
+	"github.com/gdriver/gdriver/internal/explain"
+	"github.com/gdriver/gdriver/internal/opt"
+	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
+)
+
+const rebuildLLVM = "rebuild LLVM with -DLLVM_BINUTILS_INCDIR=DIR, where DIR holds binutils' plugin-api.h"
+
+func (e *exam) checkPlugins() {
+	for _, s := range e.Steps {
+		if !s.Is(jobs.Linker, jobs.LinkerWrapper) || s.Wrapper != nil && !s.OnDevice() {
+			continue
+		}
+		if p := build.FindPlugin(e.m, s.Job); p != nil && (e.listsFiles || p.Found != "") {
+			e.checked[p.Named] = true
+			e.checkPlugin(p)
+		}
+	}
+}
+
+func (e *exam) checkPlugin(p *build.Plugin) {
+	f := Finding{
+		Severity: Error, advice: []string{rebuildLLVM}, changes: func() []change { return e.pluginChanges(p) },
+		Details: []string{e.linkerChoice(p.Linker), "Clang puts ../lib/" + build.PluginName + " after its own folder, " +
+			strings.TrimSuffix(p.Named, "/../lib/"+build.PluginName) + ", and does not look whether the file is there."},
+	}
+	for _, place := range p.Tried {
+		if place.Release == 0 {
+			f.Tried = addPlace(f.Tried, place.Path, notThere)
+		} else {
+			f.Tried = addPlace(f.Tried, place.Path, fmt.Sprintf("it is for LLVM %d", place.Release))
+		}
+	}
+	problem, tried := e.unfit(p)
+	switch {
+	case p.Found == "":
+		f.Check, f.Summary = PluginAbsent, "the LTO plugin "+build.PluginName+" is absent from this clang's installation"
+		f.Details = append(f.Details, "LLVM builds the plugin only if LLVM_BINUTILS_INCDIR is set.")
+		f.advice = append(f.advice, "install the package that has it (on Debian, "+e.llvmPackage("llvm-%-linker-tools")+")")
+	case problem != "":
+		f.Check, f.Summary, f.Tried = PluginUnfit, "the LTO plugin "+clean(p.Found)+" "+problem, append(f.Tried, tried...)
+		f.advice = []string{"install the plugin and libraries that were built with this clang, or " + rebuildLLVM}
+	case p.Found != p.Named:
+		f.Check, f.Summary = PluginMisplaced, "the LTO plugin is misplaced: it is "+p.Found+", and clang names "+clean(p.Named)
+		f.Details = append(f.Details, "A build through gdriver uses the one that is there. Clang's own link fails.")
+		f.Tried, f.advice = addPlace(f.Tried, p.Found, "found"), nil
+	default:
+		e.note("LTO", clean(p.Found))
+		return
+	}
+	e.report(f)
+}
+
+// linkerChoice says how the link came by a linker that needs the plugin.
+func (e *exam) linkerChoice(linker string) string {
+	var given []string
+	for _, a := range e.Arguments() {
+		if a.Is(opt.FuseLdEQ) && a.Origin != "" {
+			given = append(given, a.String()+" (in "+a.Origin+")")
+		} else if a.Is(opt.FuseLdEQ) {
+			given = append(given, a.String())
+		}
+	}
+	text := "The linker is " + linker + ", "
+	switch last := len(given) - 1; {
+	case e.argument(opt.LdPathEQ) != nil:
+		text += "by " + e.argument(opt.LdPathEQ).String()
+	case last < 0:
+		text += "the default"
+	case last == 0:
+		text += "by " + given[0]
+	default:
+		text += "because the last -fuse-ld counts: " + given[last] + " wins over " + strings.Join(given[:last], ", ")
+	}
+	return text + ". With -flto it loads a plugin; lld needs none."
+}
+
+func (e *exam) pluginChanges(p *build.Plugin) []change {
+	list := []change{{remove: e.argument(opt.LdPathEQ), add: []string{"-fuse-ld=lld"}, aside: "it must be the last -fuse-ld"}}
+	if p.Found == "" || p.Found == p.Named {
+		return list
+	}
+	// A link to the whole folder also brings the plugin's libraries and clang's headers along.
+	link, target := path.Dir(clean(p.Named)), path.Dir(p.Found)
+	if machine.Exists(e.m, link) {
+		link, target = clean(p.Named), p.Found
+	}
+	relative, _ := filepath.Rel(path.Dir(link), target)
+	return append(list, change{links: map[string][]string{link: {target}}, shell: explain.CommandLine([]string{"ln", "-s", relative, link})})
+}
+
+// unfit says why the linker could not use the plugin, or returns "".
+func (e *exam) unfit(p *build.Plugin) (problem string, tried []Place) {
+	info, err := e.m.Stat(p.Found)
+	if err != nil || info.Size == 0 && e.m.AssumesInputs() {
+		return "", nil // a snapshot does not hold the file's content
+	}
+	plugin, linker := build.ReadLibrary(e.m, p.Found), build.ReadLibrary(e.m, p.Linker)
+	switch release := e.m.Clang().Major(); {
+	case plugin.Machine == 0:
+		return "is not a shared library", []Place{{clean(p.Found), "no ELF file"}}
+	case linker.Machine != 0 && plugin.Machine != linker.Machine:
+		return "is for another processor than the one that the linker runs on", []Place{{clean(p.Found), fmt.Sprintf("ELF machine %d, not %d", plugin.Machine, linker.Machine)}}
+	case plugin.Release != 0 && plugin.Release != release:
+		return fmt.Sprintf("is of LLVM %d, but clang writes the bitcode of LLVM %d", plugin.Release, release), []Place{{clean(p.Found), fmt.Sprintf("it is for LLVM %d", plugin.Release)}}
+	}
+	dirs := e.loaderDirs(p.Found, plugin)
+	for _, name := range plugin.Needed {
+		// What the linker has loaded already is not looked for again.
+		if found, tried := e.findIn(dirs, name); found == "" && !slices.Contains(linker.Needed, name) {
+			return "needs " + name + ", which the loader will not find", tried
+		}
+	}
+	return "", nil
+}
+
+// loaderDirs lists where the program loader looks for a library's own libraries.
+func (e *exam) loaderDirs(name string, library build.Library) []string {
+	dirs := strings.Split(machine.Getenv(e.m, "LD_LIBRARY_PATH"), ":")
+	origin := strings.NewReplacer("$ORIGIN", path.Dir(name), "${ORIGIN}", path.Dir(name))
+	for _, dir := range library.RunPath {
+		dirs = append(dirs, origin.Replace(dir))
+	}
+	for _, file := range e.glob("/etc/ld.so.conf", "/etc/ld.so.conf.d/*.conf") {
+		text, _ := e.m.ReadFile(file)
+		for line := range strings.Lines(string(text)) {
+			if path.IsAbs(line) {
+				dirs = append(dirs, strings.TrimSpace(line))
+			}
+		}
+	}
+	return slices.DeleteFunc(append(dirs, "/lib64", "/usr/lib64", "/lib", "/usr/lib"), func(dir string) bool { return dir == "" })
+}
