@@ -60,12 +60,12 @@ struct clld_list {
     __attribute__((used)) static const char *const clld_require_##file = clld_file_##file
 
 /* Hidden, so that each module has its own; weak, so that it may have no programs. */
-CLLD_EXTERN_ const char clld_start_[] __asm__("__start_clld_index") __attribute__((weak, visibility("hidden")));
-CLLD_EXTERN_ const char clld_stop_[] __asm__("__stop_clld_index") __attribute__((weak, visibility("hidden")));
+CLLD_EXTERN_ const char __start_clld_index[] __attribute__((weak, visibility("hidden")));
+CLLD_EXTERN_ const char __stop_clld_index[] __attribute__((weak, visibility("hidden")));
 
 /* Returns the start of this module's programs. */
 CLLD_FUNCTION_ struct clld_list clld_programs(void) {
-    struct clld_list list = {CLLD_ADDRESS_(clld_start_), CLLD_ADDRESS_(clld_stop_), 0, 0};
+    struct clld_list list = {CLLD_ADDRESS_(__start_clld_index), CLLD_ADDRESS_(__stop_clld_index), 0, 0};
     return list;
 }
 
