@@ -17,7 +17,6 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/gdriver/gdriver/internal/joblog"
-
 )
 
 // session is one run of one script.

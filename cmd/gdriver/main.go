@@ -24,6 +24,8 @@ func subcommands() []subcommand {
 		{"explain", "[--format text|html|dot|mermaid] [--why FLAG] [--run] [-o FILE] COMMAND", "show what each step is for, and why a flag is there", runExplain},
 		{"snapshot", "[-o FILE] [COMMAND]", "save the toolchain's shape, to plan for this machine on another", runSnapshot},
 		{"doctor", "[--json] [COMMAND]", "find what a toolchain lacks, and how to mend it", runDoctor},
+		{"test", "[--driver PROGRAM] [--update] [--run REGEXP] [--junit FILE] PATH... | --new FILE COMMAND", "run scripts that check a driver's plans, or write one", runTest},
+		{"diff", "[--from compile_commands.json] A B", "compare the plans of two commands, logs or compilers", runDiff},
 		{"inspect", "[--json] [--extract DIR] FILE...", "list the device code in objects, archives and programs", runInspect},
 		{"linker-wrapper", "ARGS", "link device code, then the program, as clang-linker-wrapper does", runLinkerWrapper},
 		{"clld", "[--cl-platform P] [--cl-device D] [--cl-source|--cl-binary] FILE... [-o FILE]", "embed OpenCL programs in an object", runClld},

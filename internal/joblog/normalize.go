@@ -28,7 +28,9 @@ type Normalizer struct {
 // temporary files.
 func NewNormalizer(places ...Place) *Normalizer {
 	places = slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return len(p.Path) < 2 })
-	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(len(b.Path), len(a.Path)) })
+	slices.SortStableFunc(places, func(a, b Place) int {
+		return cmp.Or(cmp.Compare(len(b.Path), len(a.Path)), cmp.Compare(a.Name, b.Name)) // $TMP before $WORK
+	})
 	return &Normalizer{places, map[string]bool{}, map[string]string{}, map[string]int{}}
 }
 
@@ -71,7 +73,7 @@ func replacePath(text, old, name string) string {
 		}
 		i += from
 		from = i + len(old)
-		if startsPath(text[:i]) && (from == len(text) || !isNameByte(text[from])) {
+		if startsPath(text[:i]) && (from == len(text) || !isNameByte(text[from])) && (name != TempName || startsWithTemp(text[from:])) {
 			out.WriteString(text[done:i] + name)
 			done = from
 		}
@@ -80,6 +82,12 @@ func replacePath(text, old, name string) string {
 		return text
 	}
 	return out.String() + text[done:]
+}
+
+// startsWithTemp tells temporary files from the user's, who may well work in /tmp.
+func startsWithTemp(text string) bool {
+	name, ok := strings.CutPrefix(text, "/")
+	return ok && lastRandom(firstName(name)) != ""
 }
 
 // startsPath reports whether a path can start after this text: at a separator, or
@@ -121,11 +129,17 @@ func lastRandom(name string) string {
 
 const nameEnds = "\x00\n\"/,"
 
+func firstName(text string) string {
+	if end := strings.IndexAny(text, nameEnds); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
 func (n *Normalizer) findRandoms(text string) {
 	for found := true; found; {
 		if _, text, found = strings.Cut(text, TempName+"/"); found {
-			end := strings.IndexAny(text+"\n", nameEnds)
-			if random := lastRandom(text[:end]); random != "" {
+			if random := lastRandom(firstName(text)); random != "" {
 				n.randoms[random] = true
 			}
 		}
@@ -194,6 +208,7 @@ func (l *Log) Places() []Place {
 				add(dir, TempName)
 			}
 		}
+		add("/tmp", TempName) // for the outputs that no job reads
 		if job.Tool == "cc1" || job.Tool == "cc1as" {
 			add(job.value("-fdebug-compilation-dir="), "$WORK")
 			add(job.value("-resource-dir"), "$RESOURCE")

@@ -9,7 +9,7 @@ import (
 // String shows what changed in the pipeline, then the diagnostics, then the flags. Jobs
 // whose flags changed alike share an entry.
 func (d *Diff) String() string {
-	var pipeline, diagnostics []string
+	var pipeline []string
 	var flags entries
 	for i := range d.Jobs {
 		change := &d.Jobs[i]
@@ -24,8 +24,7 @@ func (d *Diff) String() string {
 			flags.add(title, indented(texts(change.Flags)))
 		}
 	}
-	diagnostics = texts(d.Diagnostics)
-	sections := []string{section("pipeline", pipeline), section("diagnostics", diagnostics)}
+	sections := []string{section(pipelineSection, pipeline), section(diagnosticsSection, texts(d.Diagnostics))}
 	for _, e := range flags.list {
 		sections = append(sections, strings.Join(e.titles, "\n")+"\n"+e.body)
 	}

@@ -75,7 +75,7 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 	description := "The toolchain of " + live.Compiler.Banner + ".\n"
 	return machine.Capture(live, description, func(m machine.Machine) {
 		// The variations repeat most questions, and a pipe can be read only once.
-		m = machine.Remember(m)
+		m = asModelled(machine.Remember(m))
 		places := locations(driver.Plan(m, argv))
 		plan := func(name string, lines ...string) {
 			driver.Plan(m, slices.Concat([]string{name}, places, strings.Fields(strings.Join(lines, " "))))
@@ -105,9 +105,31 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 	})
 }
 
-// Only captures what planning argv asks, and nothing for its variations.
-func Only(live machine.Live, argv []string) *machine.Snapshot {
-	return machine.Capture(live, "", func(m machine.Machine) { driver.Plan(m, argv) })
+// ForScript captures what argv needs on a stub machine, where it gets a sysroot. A real
+// clang may look at more than gdriver does, so for one the variations are kept too.
+func ForScript(live machine.Live, argv []string, forRealClang bool) *machine.Snapshot {
+	ask := func(m machine.Machine) {
+		driver.Plan(m, argv)
+		driver.Plan(m, slices.Insert(slices.Clone(argv), 1, "--sysroot=/"))
+	}
+	if forRealClang {
+		return Take(live, argv, ask)
+	}
+	return machine.Capture(live, "", ask)
+}
+
+// modelled has the planner look around a clang of another release as it would around its own.
+type modelled struct {
+	machine.Machine
+	clang machine.Clang
+}
+
+func (m *modelled) Clang() *machine.Clang { return &m.clang }
+
+func asModelled(m machine.Machine) machine.Machine {
+	clang := *m.Clang()
+	clang.Version = machine.Sample().Clang().Version
+	return &modelled{m, clang}
 }
 
 // locations returns the arguments that say where the toolchain is.

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/gdriver/gdriver/internal/newscript"
+	"github.com/gdriver/gdriver/machine"
+)
+
+// newScript is "gdriver test --new".
+func (p *process) newScript(path, realClang string, command *commandFlags) int {
+	argv, err := command.argv()
+	if err != nil {
+		return p.misuse("test", err)
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return p.fail(errors.New(path + " exists, and was left as it is; --update records a script again"))
+	}
+	request := newscript.Request{Argv: argv, Driver: realClang}
+	if realClang != "" && command.snapshot() == "" {
+		if request.Machine, err = liveMachine(realClang); err == nil {
+			request.Machine = machine.In(request.Machine, command.dir)
+		}
+	} else {
+		request.Machine, err = p.machineFor(command, argv[0])
+	}
+	if err != nil {
+		return p.fail(err)
+	}
+	if snapshot, ok := request.Machine.(*machine.Snapshot); ok {
+		request.Snapshot = snapshot.WithLocalFiles(nil)
+		request.IsSample = command.snapshot() == "" || command.snapshot() == "sample"
+	}
+	text, err := newscript.Write(request)
+	if err == nil {
+		err = p.writeResult(path, text)
+	}
+	if err != nil {
+		return p.fail(err)
+	}
+	_, _ = fmt.Fprintln(p.Stderr, "wrote", path)
+	return 0
+}
