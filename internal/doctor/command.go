@@ -131,7 +131,7 @@ func (e *exam) reportHostFlag(a *options.Arg, detail string) {
 	reached := slices.DeleteFunc(slices.Clone(e.Steps), func(s *explain.Step) bool {
 		return !slices.ContainsFunc(s.Words, func(w explain.Word) bool { return w.Comes(a) })
 	})
-	if len(reached) > 0 {
+	if slices.ContainsFunc(reached, (*explain.Step).OnDevice) {
 		f.Details = append(f.Details, "It reaches "+explain.ListSteps(reached)+".")
 	}
 	e.report(f)
@@ -187,7 +187,9 @@ func (e *exam) reportNoGPU(d diag.Diagnostic) {
 	}
 	for _, probe := range e.Compilation.Probes {
 		if probe.Op == machine.OpRun {
-			f.Tried = []Place{{probe.Subject, map[bool]string{true: "it lists no GPU", false: "it failed"}[probe.Found]}}
+			if f.Tried = []Place{{probe.Subject, "it lists no GPU"}}; !probe.Found {
+				f.Tried[0].Outcome = "it failed"
+			}
 		}
 	}
 	f.changes = func() []change {

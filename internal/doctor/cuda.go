@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -186,7 +185,7 @@ func (e *exam) checkCUDAHeaders() {
 	}
 	root := e.toolkit().Path
 	for _, header := range [...][2]string{{"cuda.h", "cuda-cudart-dev"}, {"cuda_runtime.h", "cuda-cudart-dev"}, {"curand_mtgp32_kernel.h", "libcurand-dev"}} {
-		if found, tried := e.findIn(includeDirs(s), header[0]); found == "" {
+		if tried, missing := e.lacks(includeDirs(s), header[0]); missing {
 			e.report(Finding{
 				Check: CUDAHeader, Severity: Error, Summary: "clang accepts " + root + " as a CUDA toolkit, but it has no include/" + header[0],
 				Details: append([]string{"Every CUDA compile includes that header."}, e.layoutNotes(root)...),
@@ -208,7 +207,7 @@ func (e *exam) checkNVLink(s *explain.Step) {
 		names = append(names, "ptxas")
 	}
 	for _, name := range names {
-		if found, tried := e.findIn(dirs, name); found == "" {
+		if tried, missing := e.lacks(dirs, name); missing {
 			e.reportCUDATool(name, s, tried)
 			return
 		}
@@ -236,14 +235,14 @@ func (e *exam) checkLostPath(s *explain.Step, root string) {
 	if valueOf(s.Wrapper, "--cuda-path=") == "" || valueOf(s.Wrapper, forwarded) != "" {
 		return
 	}
-	found, tried := e.findIn(append(e.pathDirs(), "/usr/local/cuda/bin"), "nvlink")
-	if found != "" {
+	if found, _ := e.findIn(append(e.pathDirs(), "/usr/local/cuda/bin"), "nvlink"); found != "" {
 		return
 	}
+	tried := []Place{{"/usr/local/cuda/bin", "no nvlink"}, {"PATH", "no nvlink"}}
 	e.report(Finding{
 		Check: LostPath, Severity: Warning, Summary: "gdriver can run this link, but clang would not find nvlink", Tried: tried,
 		Details: []string{"With only objects on the line, clang's wrapper does not pass --cuda-path on to its device link. gdriver's does."},
 		changes: func() []change { return []change{{add: []string{"-Xlinker", forwarded + root}}} },
-		advice:  []string{"put " + cmp.Or(root, "the toolkit") + "/bin on PATH"},
+		advice:  []string{"put " + root + "/bin on PATH"},
 	})
 }

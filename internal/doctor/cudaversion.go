@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -49,7 +50,6 @@ func (e *exam) reportNewCUDA(d diag.Diagnostic) {
 type ptxas struct {
 	path, release string
 	archs         []string
-	newestPTX     int // as in +ptx88
 }
 
 func (e *exam) askPtxas(program string) ptxas {
@@ -66,18 +66,14 @@ func (e *exam) askPtxas(program string) ptxas {
 		}
 	}
 	slices.SortStableFunc(p.archs, func(a, b string) int { return gpu.Find(a).Capability() - gpu.Find(b).Capability() })
-	for word := range strings.FieldsSeq(ask("--list-version")) {
-		level, _ := strconv.Atoi(strings.Replace(word, ".", "", 1))
-		p.newestPTX = max(p.newestPTX, level)
-	}
 	return p
 }
 
 func ptxName(level int) string { return fmt.Sprintf("%d.%d", level/10, level%10) }
 
 // ptxLevel returns the level that the frontend is told to write, or 0.
-func (e *exam) ptxLevel() (level int) {
-	for _, s := range e.Steps {
+func ptxLevel(steps []*explain.Step) (level int) {
+	for _, s := range steps {
 		for _, feature := range valuesOf(s, "-target-feature") {
 			if text, ok := strings.CutPrefix(feature, "+ptx"); ok {
 				level, _ = strconv.Atoi(text)
@@ -89,7 +85,7 @@ func (e *exam) ptxLevel() (level int) {
 
 // checkVersions compares the headers, ptxas, and what clang will ask of it.
 func (e *exam) checkVersions() {
-	header, level := e.headerVersion(), e.ptxLevel()
+	header, level := e.headerVersion(), ptxLevel(e.Steps)
 	if root := e.accepted(toolchain.SearchCUDA); root != "" {
 		e.note("CUDA", root+", version "+cmp.Or(header, "unknown")+" by include/cuda.h")
 	}
@@ -115,19 +111,35 @@ func (e *exam) checkVersions() {
 	e.checkPtxas(p, header, level)
 }
 
+// ptxOf asks the planner for the level that goes with a release of CUDA. It is 0 if unknown.
+func (e *exam) ptxOf(release string) int {
+	var major, minor int
+	if _, err := fmt.Sscanf(release, "%d.%d", &major, &minor); err != nil {
+		return 0
+	}
+	root := e.toolkit().Path
+	m := explain.WithFile(e.m, root+"/include/cuda.h", fmt.Appendf(nil, "#define CUDA_VERSION %d\n", major*1000+minor*10))
+	argv := []string{"clang", "--no-default-config", "--cuda-path=" + root, "-nogpulib", "-c", "a.cu"}
+	return ptxLevel(explain.New(context.Background(), explain.AssumingInputs(m), argv).Steps)
+}
+
 func (e *exam) checkPtxas(p ptxas, header string, level int) {
+	if p.release == "" || p.release == header {
+		return
+	}
+	newest := e.ptxOf(p.release)
 	advice := []string{"take the headers and the programs from one release of the toolkit"}
 	switch {
-	case p.newestPTX != 0 && level > p.newestPTX:
+	case newest != 0 && level > newest:
 		e.report(Finding{
-			Check: CUDAPTX, Severity: Error, Summary: "clang writes PTX " + ptxName(level) + ", but ptxas " + p.release + " reads only up to " + ptxName(p.newestPTX),
+			Check: CUDAPTX, Severity: Error, Summary: "clang writes PTX " + ptxName(level) + ", but ptxas " + p.release + " reads only up to " + ptxName(newest),
 			Details: []string{"Clang chooses the level by cuda.h, whose version is " + cmp.Or(header, "unknown") + "."},
 			Tried:   []Place{{p.path, "release " + p.release}}, advice: advice,
 			changes: func() []change {
-				return append(e.otherToolkits(), e.setting(opt.CudaFeatureEQ, "+ptx"+strconv.Itoa(p.newestPTX)))
+				return append(e.otherToolkits(), e.setting(opt.CudaFeatureEQ, "+ptx"+strconv.Itoa(newest)))
 			},
 		})
-	case p.release != "" && header != "" && p.release != header:
+	case header != "":
 		e.report(Finding{
 			Check: VersionSkew, Severity: Warning, subject: "ptxas", Summary: "cuda.h is of CUDA " + header + ", but ptxas of " + p.release,
 			Tried: []Place{{p.path, "release " + p.release}}, changes: e.otherToolkits, advice: advice,

@@ -24,6 +24,8 @@ type Command struct {
 	Launcher string `json:"launcher,omitempty"`
 
 	isRow bool
+	// captured is the snapshot behind Machine, if that was taken from a real machine.
+	captured *machine.Snapshot
 }
 
 // Severity says whether a finding makes a toolchain unhealthy.
@@ -92,7 +94,11 @@ func NewReport() *Report {
 
 // Examine adds a command to the report. A fault that an earlier one has too stands once.
 func (r *Report) Examine(ctx context.Context, command Command) {
+	gaps := command.onSnapshot()
 	e := examine(ctx, command)
+	if len(gaps) > 0 && !command.isRow {
+		e.facts = append(e.facts, gapFact(gaps))
+	}
 	verdict := Verdict{Command: command, Healthy: true, Checked: len(e.checked), Findings: []int{}}
 	for _, f := range e.findings {
 		at := slices.IndexFunc(r.Findings, func(known Finding) bool {
@@ -170,9 +176,7 @@ func examine(ctx context.Context, command Command) *exam {
 	}
 	e.Pipeline = explain.New(ctx, planned, command.Argv)
 	e.note("clang", e.m.Clang().Path+", "+e.m.Clang().Banner)
-	if e.listsFiles = !e.m.AssumesInputs() || len(e.glob("/usr/lib*/libc.so", "/usr/lib/*/libc.so")) > 0; !e.listsFiles {
-		e.note("snapshot", "it lists no libraries or headers, so those are not checked")
-	}
+	e.listsFiles = e.holdsLibraries()
 	for _, check := range [...]func(){
 		e.checkDiagnostics, e.checkHostFlags, e.checkNative, e.checkPrograms, e.checkCXXHeaders, e.checkResourceDir,
 		e.checkCUDA, e.checkHIP, e.checkBitcode, e.checkLinks, e.checkPlugins, e.checkCache,

@@ -19,7 +19,7 @@ func (e *exam) checkPrograms() {
 		}
 		program := s.Words[0].Text
 		e.checked[program] = true
-		if found, _ := machine.FindProgram(e.m, program); machine.CanExecute(e.m, found) {
+		if found, _ := machine.FindProgram(e.m, program); machine.CanExecute(e.m, found) || e.isUnknown(program) {
 			continue
 		}
 		name := path.Base(program)
@@ -120,7 +120,7 @@ func (e *exam) checkResourceDir() {
 				header, severity = name, Error
 			}
 		}
-		if e.exists(dir + "/include/" + header) {
+		if !e.isMissing(dir + "/include/" + header) {
 			continue
 		}
 		e.report(Finding{
@@ -142,7 +142,7 @@ func (e *exam) checkResourceDir() {
 func (e *exam) checkBitcode() {
 	for _, s := range e.Steps {
 		for _, file := range valuesOf(s, "-mlink-builtin-bitcode", "-mlink-bitcode-file") {
-			if !e.exists(file) {
+			if e.isMissing(file) {
 				e.report(Finding{
 					Check: MissingFile, Severity: Error, subject: file, Summary: "the bitcode library " + explain.Quote(file) + " cannot be read",
 					Details: []string{"It is needed for " + s.Title() + "."}, Tried: []Place{{file, "not there, or a broken link"}},

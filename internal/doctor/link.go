@@ -35,7 +35,7 @@ func (e *exam) checkStartFiles(s *explain.Step) {
 		case !strings.HasPrefix(name, "crtbegin") && !strings.HasPrefix(name, "crtend"):
 			owner, debian = "the C library", "libc6-dev"
 		}
-		if !e.exists(w.Text) {
+		if e.isMissing(w.Text) {
 			e.report(Finding{
 				Check: MissingFile, Severity: Error, subject: owner, Summary: name + ", a part of " + owner + " for " + s.Triple + ", was not found",
 				Details: []string{"It is needed for " + s.Title() + "."}, Tried: addPlace(e.probedFor(name), w.Text, notThere),
@@ -74,8 +74,8 @@ func (e *exam) checkLibraries(s *explain.Step) {
 		} else if s.OnGPU() || s.Has("-static") && !s.Has("-Bdynamic") {
 			names = names[1:]
 		}
-		switch found, tried := e.findIn(dirs, names...); {
-		case found != "":
+		switch tried, missing := e.lacks(dirs, names...); {
+		case !missing:
 		case library == "ompdevice":
 			e.reportOpenMPLibrary(s, tried)
 		case !e.isCovered(library):

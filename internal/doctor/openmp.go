@@ -3,6 +3,7 @@ package doctor
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/gdriver/gdriver/internal/explain"
 	"github.com/gdriver/gdriver/internal/object"
@@ -41,6 +42,14 @@ func (e *exam) reportOpenMPBitcode(name string) {
 
 func (e *exam) reportOpenMPLibrary(s *explain.Step, tried []Place) {
 	const name = "libompdevice.a"
+	// The device link gets a -L for each of these folders that exists.
+	for _, c := range e.compilations()[1:] {
+		for _, probe := range c.Probes {
+			if !probe.Found && strings.HasSuffix(probe.Subject, "/lib/"+s.Triple) {
+				tried = addPlace(tried, probe.Subject, notThere)
+			}
+		}
+	}
 	f := openMPRuntime(s.Triple, name, tried)
 	f.Details = []string{"Clang plans and compiles without complaint, and fails at the very end, in " + s.Title() + "."}
 	if at := slices.IndexFunc(e.findings, f.isSame); at >= 0 {

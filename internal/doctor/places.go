@@ -19,15 +19,23 @@ func clean(name string) string {
 	return path.Clean(name)
 }
 
-// exists looks for a file that the build needs.
-func (e *exam) exists(name string) bool {
+// isMissing looks for a file that the build needs.
+func (e *exam) isMissing(name string) bool {
 	e.checked[name] = true
-	return machine.Exists(e.m, name)
+	return !machine.Exists(e.m, name) && !e.isUnknown(name)
+}
+
+// lacks looks in several folders for a file that the build needs, by any of its names.
+func (e *exam) lacks(dirs []string, names ...string) (tried []Place, missing bool) {
+	e.checked[names[0]] = true
+	found, tried := e.findIn(dirs, names...)
+	return tried, found == "" && !slices.ContainsFunc(dirs, func(dir string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return e.isUnknown(dir + "/" + name) })
+	})
 }
 
 // findIn returns the first of the files in the first folder that has one, or the places tried.
 func (e *exam) findIn(dirs []string, names ...string) (found string, tried []Place) {
-	e.checked[names[0]] = true
 	for _, dir := range dirs {
 		for _, name := range names {
 			if machine.Exists(e.m, dir+"/"+name) {

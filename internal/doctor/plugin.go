@@ -21,7 +21,7 @@ func (e *exam) checkPlugins() {
 		if !s.Is(jobs.Linker, jobs.LinkerWrapper) || s.Wrapper != nil && !s.OnDevice() {
 			continue
 		}
-		if p := build.FindPlugin(e.m, s.Job); p != nil && (e.listsFiles || p.Found != "") {
+		if p := build.FindPlugin(e.m, s.Job); p != nil && (p.Found != "" || e.listsFiles && e.isMissing(p.Named)) {
 			e.checked[p.Named] = true
 			e.checkPlugin(p)
 		}
@@ -58,6 +58,9 @@ func (e *exam) checkPlugin(p *build.Plugin) {
 		e.note("LTO", clean(p.Found))
 		return
 	}
+	if len(e.nearClang("../bin/ld.lld", e.llvmPackage("llvm*%/bin/ld.lld"))) == 0 {
+		f.advice = append(f.advice, "install lld, and end the command with -fuse-ld=lld")
+	}
 	e.report(f)
 }
 
@@ -86,23 +89,40 @@ func (e *exam) linkerChoice(linker string) string {
 }
 
 func (e *exam) pluginChanges(p *build.Plugin) []change {
-	list := []change{{remove: e.argument(opt.LdPathEQ), add: []string{"-fuse-ld=lld"}, aside: "it must be the last -fuse-ld"}}
-	if p.Found == "" || p.Found == p.Named {
-		return list
+	lld := change{remove: e.argument(opt.LdPathEQ), add: []string{"-fuse-ld=lld"}, aside: "it must be the last -fuse-ld"}
+	// A clang that was moved has left its lld behind too.
+	if _, onPath := machine.FindProgram(e.m, "ld.lld"); !onPath && len(e.below(path.Dir(e.m.Clang().Path), "ld.lld")) == 0 {
+		for _, program := range e.nearClang("../bin/ld.lld", e.llvmPackage("llvm*%/bin/ld.lld")) {
+			lld.add = []string{"-fuse-ld=lld", "--ld-path=" + program}
+		}
 	}
-	// A link to the whole folder also brings the plugin's libraries and clang's headers along.
-	link, target := path.Dir(clean(p.Named)), path.Dir(p.Found)
-	if machine.Exists(e.m, link) {
-		link, target = clean(p.Named), p.Found
+	list, named := []change{lld}, clean(p.Named)
+	link := func(name, target string) {
+		relative, _ := filepath.Rel(path.Dir(name), target)
+		c := change{links: map[string][]string{name: {target}}, shell: explain.CommandLine([]string{"ln", "-s", relative, name})}
+		if !machine.Exists(e.m, path.Dir(name)) {
+			c.shell = explain.CommandLine([]string{"mkdir", path.Dir(name)}) + " && " + c.shell
+		}
+		list = append(list, c)
 	}
-	relative, _ := filepath.Rel(path.Dir(link), target)
-	return append(list, change{links: map[string][]string{link: {target}}, shell: explain.CommandLine([]string{"ln", "-s", relative, link})})
+	switch {
+	case p.Found == p.Named:
+	case p.Found == "":
+		for _, other := range e.nearClang(e.llvmPackage("llvm*%/lib*/" + build.PluginName)) {
+			link(named, other)
+		}
+	case machine.Exists(e.m, path.Dir(named)):
+		link(named, p.Found)
+	default:
+		// A link to the whole folder also brings the plugin's libraries and clang's headers along.
+		link(path.Dir(named), path.Dir(p.Found))
+	}
+	return list
 }
 
 // unfit says why the linker could not use the plugin, or returns "".
 func (e *exam) unfit(p *build.Plugin) (problem string, tried []Place) {
-	info, err := e.m.Stat(p.Found)
-	if err != nil || info.Size == 0 && e.m.AssumesInputs() {
+	if p.Found == "" || e.m.AssumesInputs() {
 		return "", nil // a snapshot does not hold the file's content
 	}
 	plugin, linker := build.ReadLibrary(e.m, p.Found), build.ReadLibrary(e.m, p.Linker)
@@ -117,7 +137,7 @@ func (e *exam) unfit(p *build.Plugin) (problem string, tried []Place) {
 	dirs := e.loaderDirs(p.Found, plugin)
 	for _, name := range plugin.Needed {
 		// What the linker has loaded already is not looked for again.
-		if found, tried := e.findIn(dirs, name); found == "" && !slices.Contains(linker.Needed, name) {
+		if tried, missing := e.lacks(dirs, name); missing && !slices.Contains(linker.Needed, name) {
 			return "needs " + name + ", which the loader will not find", tried
 		}
 	}

@@ -96,7 +96,7 @@ func (e *exam) checkHIP() {
 		return
 	}
 	e.note("HIP", root)
-	if found, tried := e.findIn(includeDirs(s), "hip/hip_runtime.h"); found == "" && e.listsFiles {
+	if tried, missing := e.lacks(includeDirs(s), "hip/hip_runtime.h"); missing && e.listsFiles {
 		e.reportHIPRuntime("clang accepts "+root+" as the HIP runtime, but it has no include/hip/hip_runtime.h", tried)
 	}
 }

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,8 +30,7 @@ func Replace(m machine.Machine, argv []string, a *options.Arg, words []string) (
 	for _, word := range replaced(options.Tokenize([]byte(strings.Join(lines, ""))), a, words) {
 		text = append(text, `"`+escape(word)+"\"\n"...)
 	}
-	real, _ := m.RealPath(a.Origin)
-	return editedFile{m, real, text}, argv
+	return WithFile(m, a.Origin, text), argv
 }
 
 func replaced(words []string, a *options.Arg, with []string) (out []string) {
@@ -63,11 +64,33 @@ type editedFile struct {
 	text []byte
 }
 
+// WithFile returns a machine on which a file reads differently.
+func WithFile(m machine.Machine, path string, text []byte) machine.Machine {
+	real, _ := m.RealPath(path)
+	return editedFile{m, cmp.Or(real, path), text}
+}
+
+func (m editedFile) isEdited(path string) bool {
+	real, _ := m.RealPath(path)
+	return cmp.Or(real, path) == m.path
+}
+
 func (m editedFile) ReadFile(path string) ([]byte, error) {
-	if real, err := m.RealPath(path); err == nil && real == m.path {
+	if m.isEdited(path) {
 		return m.text, nil
 	}
 	return m.Machine.ReadFile(path)
+}
+
+type memoryFile struct{ *bytes.Reader }
+
+func (memoryFile) Close() error { return nil }
+
+func (m editedFile) Open(path string) (machine.File, error) {
+	if m.isEdited(path) {
+		return memoryFile{bytes.NewReader(m.text)}, nil
+	}
+	return m.Machine.Open(path)
 }
 
 // Arguments lists the user's arguments as they were written, files' contents included.
