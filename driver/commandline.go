@@ -45,7 +45,9 @@ func (p *planner) styleDiagnostics(args *options.Args) {
 	}
 	p.SetWarningOptions(warnings, args.Peek(opt.W) != nil)
 	p.out.hidesOptions = args.Peek(opt.FdiagnosticsShowOption, opt.FnoDiagnosticsShowOption).Is(opt.FnoDiagnosticsShowOption)
-	p.out.width, _ = strconv.Atoi(args.Peek(opt.FmessageLengthEQ).Value())
+	if a := args.Peek(opt.FmessageLengthEQ); a != nil {
+		p.out.width, _ = strconv.Atoi(a.Value())
+	}
 
 	byTerminal := p.Machine.Terminal().Colors
 	p.Colors = byTerminal && p.Getenv("NO_COLOR") == ""
@@ -131,7 +133,7 @@ func (p *planner) rewrite(args *options.Args) *options.Args {
 	keepsLibstdcxx := args.Has(opt.Nostdlib)
 	keepsLibstdcxx = args.Has(opt.Nostdlibxx) || keepsLibstdcxx
 	keepsLibstdcxx = args.Has(opt.Nodefaultlibs) || keepsLibstdcxx
-	out, quiet := &options.Args{}, false
+	out, quiet := args.Like(), false
 	for _, a := range args.All() {
 		if quiet {
 			a.Claim()

@@ -52,7 +52,7 @@ func Plan(m machine.Machine, argv []string) *Compilation {
 
 	out := p.out
 	out.Program, out.Plan, out.Actions = p.name.stem, &p.Plan, p.Graph
-	out.Args, out.Diagnostics, out.Probes = p.DriverArgs, p.List, recorder.Probes
+	out.Args, out.Diagnostics, out.Probes = p.DriverArgs, p.List, recorder.Finish()
 	out.Candidates, out.colors = p.Candidates, p.Colors
 	out.keepOnlyRefusals()
 	return out

@@ -6,6 +6,7 @@ package machine
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -88,10 +89,11 @@ func FindProgram(m Machine, name string, dirs ...string) (string, bool) {
 	if strings.Contains(name, "/") {
 		return name, true
 	}
+	places := slices.Values(dirs)
 	if len(dirs) == 0 {
-		dirs = strings.Split(Getenv(m, "PATH"), ":")
+		places = strings.SplitSeq(Getenv(m, "PATH"), ":")
 	}
-	for _, dir := range dirs {
+	for dir := range places {
 		if path := rawpath.Join(dir, name); dir != "" && CanExecute(m, path) {
 			return path, true
 		}
@@ -110,14 +112,28 @@ func Describe(err error) string {
 
 // Head returns the first bytes of a file, or "" if it has fewer or cannot be read.
 func Head(m Machine, path string, size int) string {
+	text, _ := readHead(m, path, size)
+	return text
+}
+
+// headReader is a machine that logs or remembers the starts of files.
+type headReader interface {
+	head(path string, size int) (string, error)
+}
+
+// readHead fails only if the file cannot be opened.
+func readHead(m Machine, path string, size int) (string, error) {
+	if reader, ok := m.(headReader); ok {
+		return reader.head(path, size)
+	}
 	file, err := m.Open(path)
 	if err != nil {
-		return ""
+		return "", err
 	}
 	defer file.Close() //nolint:errcheck // only read
 	head := make([]byte, size)
 	if n, _ := file.ReadAt(head, 0); n < size {
-		return ""
+		return "", nil
 	}
-	return string(head)
+	return string(head), nil
 }

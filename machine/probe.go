@@ -1,6 +1,9 @@
 package machine
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // Op is a kind of question.
 type Op uint8
@@ -44,8 +47,32 @@ type statResult struct {
 
 // Record starts a log.
 func Record(m Machine) *Recorder {
-	const typical = 256
-	return &Recorder{Machine: m, Probes: make([]Probe, 0, typical), stats: make(map[string]statResult, typical)}
+	const typical = 160
+	stats, reused := spareStats.Get().(map[string]statResult)
+	if !reused {
+		stats = make(map[string]statResult, typical)
+	}
+	return &Recorder{Machine: m, Probes: make([]Probe, 0, typical), stats: stats}
+}
+
+// spareStats saves each plan its largest allocation.
+var spareStats sync.Pool
+
+// Finish returns the log. Later probes still work, but are not remembered.
+func (r *Recorder) Finish() []Probe {
+	const worthKeeping = 1024
+	if len(r.stats) < worthKeeping && r.stats != nil {
+		clear(r.stats)
+		spareStats.Put(r.stats)
+	}
+	r.stats = nil
+	return r.Probes
+}
+
+func (r *Recorder) head(path string, size int) (string, error) {
+	text, err := readHead(r.Machine, path, size)
+	r.log(OpOpen, path, err)
+	return text, err
 }
 
 func (r *Recorder) log(op Op, subject string, err error) {
@@ -57,7 +84,9 @@ func (r *Recorder) Stat(path string) (Info, error) {
 	result, known := r.stats[path]
 	if !known {
 		result.info, result.err = r.Machine.Stat(path)
-		r.stats[path] = result
+		if r.stats != nil {
+			r.stats[path] = result
+		}
 		r.log(OpStat, path, result.err)
 	}
 	return result.info, result.err

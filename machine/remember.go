@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -40,11 +41,11 @@ type remembering struct {
 }
 
 type answers struct {
-	stats       memo[Info]
-	lists       memo[[]string]
-	files, runs memo[[]byte]
-	realPaths   memo[string]
-	fileBytes   atomic.Int64
+	stats            memo[Info]
+	lists            memo[[]string]
+	files, runs      memo[[]byte]
+	realPaths, heads memo[string]
+	fileBytes        atomic.Int64
 }
 
 // maxRemembered bounds the content that is kept: each source may have its own response file.
@@ -98,6 +99,10 @@ func (r remembering) ReadFile(path string) ([]byte, error) {
 		r.fileBytes.Add(int64(len(data)))
 		return data, err
 	})
+}
+
+func (r remembering) head(path string, size int) (string, error) {
+	return r.heads.get(absolute(r.dir, path)+"\x00"+strconv.Itoa(size), func(string) (string, error) { return readHead(r.Machine, path, size) })
 }
 
 func (r remembering) Run(argv []string) ([]byte, error) {

@@ -17,6 +17,14 @@ type Args struct {
 	present [opt.Count/64 + 1]uint64
 }
 
+// Like returns an empty list with room for all of l's arguments and a few more.
+func (l *Args) Like() *Args {
+	const room = 4
+	options := len(l.options) + room
+	slots := make([]*Arg, options+len(l.all)+room)
+	return &Args{options: slots[:0:options], all: slots[options:options]}
+}
+
 // Append adds arguments at the end.
 func (l *Args) Append(args ...*Arg) {
 	for _, a := range args {
@@ -33,8 +41,7 @@ func (l *Args) Append(args ...*Arg) {
 
 // Without returns a new list that lacks every use of the options.
 func (l *Args) Without(ids ...opt.ID) *Args {
-	const room = 4
-	out := &Args{all: make([]*Arg, 0, len(l.all)+room), options: make([]*Arg, 0, len(l.options)+room)}
+	out := l.Like()
 	for _, a := range l.all {
 		if !a.Is(ids...) {
 			out.Append(a)

@@ -30,7 +30,7 @@ type MissingValue struct {
 // Parse reads a command line without its program name. Words that are no option of
 // the driver's come back as unknown arguments.
 func Parse(words []Word) (*Args, *MissingValue) {
-	args := &Args{all: make([]*Arg, 0, len(words))}
+	args := &Args{all: make([]*Arg, 0, len(words)), options: make([]*Arg, 0, len(words))}
 	for len(words) > 0 {
 		if words[0].Text == "" {
 			words = words[1:]

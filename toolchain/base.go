@@ -26,6 +26,7 @@ type Base struct {
 	SanitizersChecked bool
 
 	libraries libraryChoices
+	programs  []foundProgram
 }
 
 // NewBase finds the folders that clang's own installation has for a triple.

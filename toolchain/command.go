@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gdriver/gdriver/actions"
@@ -46,6 +47,10 @@ func (c *Command) Finish(tool jobs.Tool, name string, program jobs.Word, respons
 	}
 	model := c.Action.Model()
 	job.StopsOnFailure = model == actions.OffloadCUDA || model == actions.OffloadHIP
+	if c.Plan.Jobs == nil && c.Offload != actions.NoOffload {
+		const typical = 8
+		c.Plan.Jobs = make([]jobs.Job, 0, typical)
+	}
 	c.Plan.Jobs = append(c.Plan.Jobs, *job)
 }
 
@@ -60,6 +65,9 @@ func (c *Command) ReasonFor(a *options.Arg) jobs.Reason {
 	}
 	return c.Why
 }
+
+// Expect makes room for about as many words as the tool's jobs have.
+func (c *Command) Expect(words int) { c.Job.Args = slices.Grow(c.Job.Args, words) }
 
 // Because adds words for a reason.
 func (c *Command) Because(reason jobs.Reason, words ...string) {

@@ -29,6 +29,19 @@ func (b *Base) FilePath(name string) string {
 // ProgramPath finds a tool. A name with the target in front wins, even if it is only
 // on PATH. If the tool is nowhere, the bare name is returned.
 func (b *Base) ProgramPath(name string) string {
+	for _, known := range b.programs {
+		if known.name == name {
+			return known.path
+		}
+	}
+	path := b.searchProgram(name)
+	b.programs = append(b.programs, foundProgram{name, path})
+	return path
+}
+
+type foundProgram struct{ name, path string }
+
+func (b *Base) searchProgram(name string) string {
 	for _, prefix := range b.PrefixDirs {
 		path := prefix + name
 		if machine.IsDir(b.Machine, prefix) {

@@ -39,7 +39,7 @@ func (c *Context) ArgsFor(tc ToolChain, arch string, device actions.OffloadKind)
 func (c *Context) applyXopenmpTarget(args *options.Args, triple Triple) *options.Args {
 	host := c.Host.Common().Triple
 	likeHost := sameTarget(triple, host)
-	out, changed := &options.Args{}, false
+	out, changed := args.Like(), false
 	for _, a := range args.All() {
 		switch {
 		case a.Is(opt.LowerMGroup) && !likeHost && !a.Is(opt.McodeObjectVersionEQ):
@@ -82,7 +82,7 @@ func (c *Context) unwrapXopenmpTarget(args *options.Args, a *options.Arg) *optio
 }
 
 func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onDevice bool) *options.Args {
-	out := &options.Args{}
+	out := args.Like()
 	for _, a := range args.All() {
 		switch {
 		case !a.Is(opt.XarchDevice, opt.XarchHost, opt.Xarch):

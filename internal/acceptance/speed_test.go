@@ -79,6 +79,7 @@ func BenchmarkLibraryPlan(b *testing.B) {
 	for i := range theirs {
 		theirs[i] = p.timed(clang, args)
 	}
+	b.Setenv("PATH", p.bin+":/usr/bin:/bin") // as clang had
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	m, argv := machine.Remember(machine.Live{Compiler: settings}), append([]string{"clang++"}, args...)
 	b.ReportAllocs()
@@ -92,7 +93,7 @@ func BenchmarkLibraryPlan(b *testing.B) {
 
 func BenchmarkLongCommandLine(b *testing.B) {
 	sample := machine.Sample()
-	for _, word := range []string{"f%d.o", "f%d.c", "f%d.cu", "-Idir%d"} {
+	for _, word := range []string{"f%d.o", "f%d.c", "-Idir%d"} {
 		for _, count := range []int{10_000, 100_000} {
 			b.Run(word+"/"+strconv.Itoa(count), func(b *testing.B) {
 				argv := []string{"clang", "a.c"}

@@ -3,9 +3,9 @@
 package gpu
 
 import (
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Vendor makes a processor.
@@ -78,28 +78,32 @@ var codeNames = [...][2]string{
 	{"iceland tonga", "gfx802"}, {"fiji polaris10 polaris11", "gfx803"}, {"tongapro", "gfx805"}, {"stoney", "gfx810"},
 }
 
-func listed(names, name string) bool {
-	if !strings.Contains(names, name) {
-		return false
-	}
-	return slices.Contains(strings.Fields(names), name)
+// index is built on first use: most command lines name no GPU.
+var index struct {
+	sync.Once
+	byName map[string]*Processor
 }
 
-// Find returns the processor with a name or code name, or nil.
-func Find(name string) *Processor {
+func buildIndex() {
+	const typical = 128
+	index.byName = make(map[string]*Processor, typical)
+	for _, family := range families {
+		for name := range strings.FieldsSeq(family.names) {
+			p := family.Processor
+			p.Name, index.byName[name] = name, &p
+		}
+	}
 	for _, pair := range codeNames {
-		if listed(pair[0], name) {
-			name = pair[1]
+		for name := range strings.FieldsSeq(pair[0]) {
+			index.byName[name] = index.byName[pair[1]]
 		}
 	}
-	for i := range families {
-		if listed(families[i].names, name) {
-			p := families[i].Processor
-			p.Name = name
-			return &p
-		}
-	}
-	return nil
+}
+
+// Find returns the processor with a name or code name, or nil. The caller must not change it.
+func Find(name string) *Processor {
+	index.Do(buildIndex)
+	return index.byName[name]
 }
 
 // FindAMD returns the AMD processor that a target ID starts with, or nil.

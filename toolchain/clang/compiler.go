@@ -40,8 +40,11 @@ type cc1 struct {
 
 // ConstructJob mirrors Clang::ConstructJob.
 func (Compiler) ConstructJob(command *toolchain.Command) {
-	const typicalWords = 128
-	command.Job.Args = make([]jobs.Word, 0, typicalWords)
+	if command.Offload == actions.NoOffload {
+		command.Expect(64)
+	} else {
+		command.Expect(112)
+	}
 	c := &cc1{Command: command, input: command.Inputs[0], lto: command.LTO}
 	c.kernel = c.Args.Last(opt.Mkernel, opt.FappleKext)
 	if c.onDevice() {

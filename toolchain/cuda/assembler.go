@@ -17,6 +17,7 @@ func (Assembler) Name() string { return "NVPTX::Assembler" }
 
 // ConstructJob mirrors NVPTX::Assembler.
 func (t Assembler) ConstructJob(c *toolchain.Command) {
+	c.Expect(8)
 	named := c.Args.Last(opt.MarchEQ)
 	if named.Value() == "" {
 		c.Report(msg.MissingGPUArch, c.Triple.ArchName, "ptxas")

@@ -19,6 +19,7 @@ func (FatBinary) Name() string { return "NVPTX::Linker" }
 
 // ConstructJob mirrors NVPTX::FatBinary.
 func (t FatBinary) ConstructJob(c *toolchain.Command) {
+	c.Expect(8)
 	if in := t.toolChain.Installation; in.Version <= 100 {
 		c.Because(in.versionReason, "--cuda")
 	}

@@ -31,6 +31,7 @@ type link struct {
 // ConstructJob mirrors gnutools::Linker.
 func (t Linker) ConstructJob(c *toolchain.Command) {
 	l := &link{Command: c, linux: t.linux, shared: c.Args.Last(opt.Shared), static: c.Args.Last(opt.Static), staticPIE: c.Args.Last(opt.StaticPie)}
+	c.Expect(42)
 	if l.staticPIE != nil {
 		if l.static = nil; c.Args.Has(opt.NoPie) {
 			c.Report(msg.CannotMix, "static-pie", "nopie")
