@@ -171,7 +171,8 @@ func decodeEntry(decoder *json.Decoder, base string) (Entry, error) {
 	case stored.Command == nil:
 		return Entry{}, errors.New(`the entry has neither "arguments" nor "command"`)
 	default:
-		dir, argv, err := SplitCommand(string(*stored.Command))
+		// CMake leaves the doubled "$" of its makefiles in the command.
+		dir, argv, err := SplitCommand(strings.ReplaceAll(string(*stored.Command), `\$$`, `\$`))
 		if err != nil {
 			return Entry{}, fmt.Errorf(`in the entry's "command", %w`, err)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 const sample = `[
-  {"directory": "/w", "file": "é.cu", "command": "/usr/bin/ccache clang++-22 -DA=\\\"b\\\" -c 'é.cu' -o a.o"},
+  {"directory": "/w", "file": "é.cu", "command": "/usr/bin/ccache clang++-22 -DA=\\\"\\$$b\\\" -c 'é.cu' -o a.o"},
   {"directory": "sub", "file": "b.c",
    "arguments": ["sccache", "../bin/clang", "@flags", "b.c"], "command": "ignored"},
   {"directory": "/w", "command": ": && cd lib && CCACHE_DIR=/c ccache amdclang a.o && :"},
@@ -20,7 +20,7 @@ const sample = `[
 
 func TestParse(t *testing.T) {
 	want := []Entry{
-		{"/w", []string{"clang++-22", `-DA="b"`, "-c", "é.cu", "-o", "a.o"}, "é.cu", "a.o", 2},
+		{"/w", []string{"clang++-22", `-DA="$b"`, "-c", "é.cu", "-o", "a.o"}, "é.cu", "a.o", 2},
 		{"/base/sub", []string{"../bin/clang", "@flags", "b.c"}, "b.c", "", 3},
 		{"/w/lib", []string{"amdclang", "a.o"}, "", "", 5},
 	}

@@ -118,6 +118,20 @@ func TestProjectBuilds(t *testing.T) {
 	}
 }
 
+func TestHIPLinkOfObjectsThatDoNotExistYet(t *testing.T) {
+	t.Parallel()
+	p := liveProject(t)
+	p.write("a.hip", "#include <hip/hip_runtime.h>\n__global__ void kernel() {}\nint main() {}\n")
+	flags := append(hipFlags(t), "-fgpu-rdc")
+	p.writeDatabase("db.json",
+		entry{Directory: ".", File: "a.hip", Arguments: slices.Concat(flags, []string{"-c", "a.hip", "-o", "a.o"})},
+		entry{Directory: ".", Arguments: slices.Concat(flags, []string{"--hip-link", "a.o", "-o", "app"})})
+	p.build("ninja", "--from", "db.json")
+	if report := p.run(p.gdriver, "inspect", "app"); !strings.Contains(report, "gfx908") {
+		t.Errorf("the program has no device code:\n%s", report)
+	}
+}
+
 func TestScriptStopsAtFirstFailure(t *testing.T) {
 	t.Parallel()
 	p := liveProject(t)

@@ -30,9 +30,6 @@ type databaseEntry struct {
 func (*databaseWriter) begin(out []byte) ([]byte, error) { return append(out, '['), nil }
 
 func (w *databaseWriter) prepare(u *unit) (err error) {
-	if len(u.plan.Plan.Jobs) == 0 {
-		return errNoJobs
-	}
 	u.entries, err = u.replayable(w.View)
 	return err
 }

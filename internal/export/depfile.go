@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/depfile"
 	"github.com/gdriver/gdriver/internal/rawpath"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -110,14 +111,15 @@ func FixDepFile(path, dir string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %s", path, machine.Describe(err))
 	}
-	files, ok := prerequisites(string(data))
+	rule, ok := depfile.Parse(string(data))
 	if !ok {
 		return fmt.Errorf("%s is no dependency file", path)
 	}
 	escape := strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$")
+	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
 	text := []byte("object:")
-	for _, file := range files {
-		if file = resolveDots(machine.Live{}, rawpath.Abs(dir, file)); !ninjaReads(file) {
+	for _, file := range rule.Prerequisites {
+		if file = resolveDots(machine.Live{}, rawpath.Abs(dir, unescape.Replace(file))); !ninjaReads(file) {
 			if file, err = linkTo(file, filepath.Dir(path)); err != nil {
 				return err
 			}
@@ -142,28 +144,4 @@ func linkTo(file, dir string) (string, error) {
 		err = nil
 	}
 	return link, err
-}
-
-// prerequisites reads the first rule of a dependency file as clang writes it.
-func prerequisites(text string) (files []string, ok bool) {
-	var word []byte
-	for i := 0; i <= len(text); i++ {
-		switch rest := text[i:]; {
-		case strings.HasPrefix(rest, `\ `), strings.HasPrefix(rest, `\#`), strings.HasPrefix(rest, "$$"):
-			i++
-			word = append(word, text[i])
-		case strings.HasPrefix(rest, "\\\n"):
-			i++
-		case rest != "" && rest[0] != ' ' && rest[0] != '\n':
-			word = append(word, rest[0])
-		default:
-			if ok && len(word) > 0 {
-				files = append(files, string(word))
-			}
-			if ok, word = ok || strings.HasSuffix(string(word), ":"), word[:0]; !strings.HasPrefix(rest, " ") {
-				return files, ok
-			}
-		}
-	}
-	return files, ok
 }

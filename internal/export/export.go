@@ -143,15 +143,22 @@ func planAll(batch []*unit, w writer) {
 	for range min(runtime.GOMAXPROCS(0), len(batch)) {
 		workers.Go(func() {
 			for i := next.Add(1); i <= int64(len(batch)); i = next.Add(1) {
-				u := batch[i-1]
-				u.planned = &planned{machine: u.setting()}
-				if u.plan = driver.Plan(u.machine, u.Argv); !u.plan.Failed() {
-					u.err = w.prepare(u)
-				}
+				batch[i-1].prepare(w)
 			}
 		})
 	}
 	workers.Wait()
+}
+
+func (u *unit) prepare(w writer) {
+	u.planned = &planned{machine: u.setting()}
+	switch u.plan = driver.Plan(u.machine, u.Argv); {
+	case u.plan.Failed():
+	case len(u.plan.Plan.Jobs) == 0:
+		u.err = errors.New("the command line runs no job, so it has no plan")
+	default:
+		u.err = w.prepare(u)
+	}
 }
 
 // report prints the unit's diagnostics, and says whether it failed.

@@ -43,6 +43,7 @@ func (*ninjaWriter) prepare(u *unit) error {
 	if err != nil {
 		return err
 	}
+	u.planLate()
 	if err := u.trackHeaders(names); err != nil {
 		return err
 	}
@@ -139,7 +140,7 @@ func (w *ninjaWriter) newEdge(u *unit, steps []step) edge {
 	for i := range steps {
 		e.sideOutputs = append(e.sideOutputs, place(steps[i].sideOutputs)...)
 		program := steps[i].argv[0]
-		if steps[i].job.Tool == jobs.LinkerWrapper {
+		if steps[i].ownArguments() != nil {
 			program = w.Self
 		}
 		for _, path := range append([]string{program}, steps[i].sideInputs...) {

@@ -25,6 +25,7 @@ func (*shellWriter) prepare(u *unit) error {
 	if err != nil {
 		return err
 	}
+	u.planLate()
 	for i := range u.steps {
 		u.steps[i].shorten(names)
 	}
@@ -77,13 +78,14 @@ func (s *step) commands(u *unit, launcher, gdriver string) [][]byte {
 		list = append(list, shell.AppendCommand(nil, "rm", "-f", "--", s.outputs[0]))
 	}
 	command := make([]byte, 0, size(s.argv)+len(launcher))
-	if s.job.Tool != jobs.LinkerWrapper {
+	own := s.ownArguments()
+	if own == nil {
 		return append(list, shell.AppendCommand(append(command, launcher...), s.argv...))
 	}
-	// The wrapper must plan its device links for the same clang.
+	// gdriver must plan its device links for the same clang.
 	command = shell.AppendWord(append(command, "GDRIVER_CLANG="...), u.machine.Clang().Path)
 	command = append(command, " "+launcher+gdriver+" "...)
-	return append(list, shell.AppendCommand(command, append([]string{"linker-wrapper"}, s.argv[1:]...)...))
+	return append(list, shell.AppendCommand(command, own...))
 }
 
 func (s *step) generatedPaths() []string {

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,25 +11,26 @@ import (
 
 // step is a job whose files all have their paths.
 type step struct {
-	job                    *jobs.Job
-	argv                   []string
-	inputs, sideInputs     []string
-	outputs, sideOutputs   []string
-	intermediates          []string
-	generated              []Generated
-	origin                 string // the source that the job goes back to
-	depFile, stamp, script string // files that only some formats add, or ""
-	depsFrom               string // the user's dependency file, if the job still writes it
-	rewritesDeps           bool
-}
+	job                  *jobs.Job
+	argv                 []string
+	inputs, sideInputs   []string
+	outputs, sideOutputs []string
+	intermediates        []string
+	generated            []Generated
+	// origin is the source that the job goes back to.
+	origin string
+	// isLate marks a whole command line that gdriver plans when it runs.
+	isLate bool
 
-var errNoJobs = errors.New("the command line runs no job, so there is nothing to export")
+	// For Ninja: the pass's own dependency file, and the user's if that is copied to it.
+	depFile, depsFrom string
+	rewritesDeps      bool
+	// stamp stands for the output of a job that has none. script holds a very long command.
+	stamp, script string
+}
 
 // lower gives the unit its steps, and returns the namer for further files.
 func (u *unit) lower() (*stableNames, error) {
-	if len(u.plan.Plan.Jobs) == 0 {
-		return nil, errNoJobs
-	}
 	names := u.stableNames()
 	u.steps = make([]step, len(u.plan.Plan.Jobs))
 	for i := range u.steps {
@@ -107,5 +107,5 @@ func oneLine(text string) string {
 
 // isFile is false for standard input and output, and for /dev/null.
 func isFile(path string) bool {
-	return path != "-" && !(strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/"))
+	return path != "-" && (!strings.HasPrefix(path, "/dev/") || strings.HasPrefix(path, "/dev/shm/"))
 }
