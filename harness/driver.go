@@ -122,6 +122,7 @@ func (s *session) execute(ts *testscript.TestScript, program, name string, args 
 	if err != nil && (!errors.As(err, &exit) || exit.ExitCode() < 0) {
 		ts.Fatalf("%s: %v", program, err) // a crash is not the failure that ! expects
 	}
+	ts.Logf("> normalised") // a report shows only what follows the last prompt
 	return output{ts.ReadFile("stdout"), ts.ReadFile("stderr"), err != nil}
 }
 

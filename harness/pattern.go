@@ -1,27 +1,44 @@
 package harness
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/joblog"
 )
 
-// pattern matches whole words of a job. "*" stands for any text within a word. With
-// spaces it matches adjacent words, or one word that holds the spaces.
+// pattern matches whole words of a job. "*" stands for any text within a word. A space
+// matches the gap between two words, or a space within one.
 type pattern string
 
 // find returns the first words that match, from a word on. start is -1 if none do.
 func (p pattern) find(argv []string, from int) (start, end int) {
 	parts := strings.Split(string(p), " ")
 	for i := from; i < len(argv); i++ {
-		if end := i + len(parts); end <= len(argv) && slices.EqualFunc(parts, argv[i:end], matches) {
-			return i, end
-		} else if len(parts) > 1 && matches(string(p), argv[i]) {
-			return i, i + 1
+		if count := matchWords(parts, argv[i:]); count >= 0 {
+			return i, i + count
 		}
 	}
 	return -1, -1
+}
+
+// matchWords returns how many of the first words the parts stand for, or -1.
+func matchWords(parts, words []string) int {
+	if len(parts) == 0 {
+		return 0
+	}
+	glob := parts[0]
+	for used := 1; len(words) > 0; used++ {
+		if matches(glob, words[0]) {
+			if rest := matchWords(parts[used:], words[1:]); rest >= 0 {
+				return 1 + rest
+			}
+		}
+		if used == len(parts) || !strings.Contains(words[0], " ") {
+			break
+		}
+		glob += " " + parts[used]
+	}
+	return -1
 }
 
 func matches(glob, word string) bool {

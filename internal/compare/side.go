@@ -122,10 +122,14 @@ func readJSON(path string, data []byte) (*Plan, error) {
 		return nil, err
 	}
 	commands := make([][]string, len(document.Jobs))
+	names := map[string]string{}
 	for i, job := range document.Jobs {
 		var pairs []string
 		for _, file := range job.Intermediates {
-			pairs = append(pairs, file, "/tmp/"+filepath.Base(file))
+			if names[file] == "" {
+				names[file] = tempName(file, len(names))
+			}
+			pairs = append(pairs, file, names[file])
 		}
 		replacer := strings.NewReplacer(pairs...)
 		for _, word := range job.Arguments {
@@ -133,6 +137,17 @@ func readJSON(path string, data []byte) (*Plan, error) {
 		}
 	}
 	return &Plan{Log: &joblog.Log{Jobs: joblog.Describe(commands)}, isSilent: true}, nil
+}
+
+// tempName puts six digits in the place of the hashes in an intermediate's name.
+func tempName(file string, number int) string {
+	const hashSize = len("-0123456789abcdef")
+	ext := filepath.Ext(file)
+	stem := strings.TrimSuffix(filepath.Base(file), ext)
+	for at := len(stem) - hashSize; at >= 0 && strings.TrimRight(stem[at:], "0123456789abcdef") == "-"; at -= hashSize {
+		stem = stem[:at]
+	}
+	return fmt.Sprintf("/tmp/%s-%06x%s", stem, number, ext)
 }
 
 // ask has a program plan argv in a folder, under the name argv[0], which picks its mode.
