@@ -116,7 +116,9 @@ func (e *expander) load(name string) (*includedFile, error) {
 	if err != nil {
 		return nil, &openError{file.path, err}
 	}
-	if data, err = Decode(data); err != nil {
+	if data, err = Decode(data); err != nil && e.config && len(e.open) == 0 {
+		return nil, err // the caller names the file
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: '%s'", err, file.path)
 	}
 	if file.real, err = e.machine.RealPath(file.path); err != nil {

@@ -21,17 +21,18 @@ const cpuOffload = "-fopenmp -fopenmp-targets=x86_64-pc-linux-gnu"
 type project struct {
 	testing.TB
 	dir, bin, temp string
+	clang          string // the real one
 	env            []string
 }
 
 func newProject(t testing.TB, files map[string]string) *project {
 	t.Helper()
-	p := &project{TB: t, dir: t.TempDir(), bin: t.TempDir(), temp: t.TempDir()}
+	p := &project{TB: t, dir: t.TempDir(), bin: t.TempDir(), temp: t.TempDir(), clang: reftools.LLVM(t, "clang")}
 	examples, err := filepath.Abs("../../examples")
 	p.must(err)
 	p.env = []string{
 		"PATH=" + p.bin + ":/usr/bin:/bin", "TMPDIR=" + p.temp, "HOME=" + os.Getenv("HOME"), "EXAMPLES=" + examples,
-		"LLVM=" + reftools.LLVMDir(t), "GDRIVER_CLANG=" + reftools.LLVM(t, "clang"), "GDRIVER_STRICT=1",
+		"LLVM=" + reftools.LLVMDir(t), "GDRIVER_CLANG=" + p.clang, "GDRIVER_STRICT=1",
 	}
 	for _, name := range []string{"gdriver", "clang", "clang++"} {
 		p.must(os.Symlink(reftools.Gdriver(t), filepath.Join(p.bin, name)))
