@@ -86,6 +86,8 @@ func (tc *Linux) AddCXXStdlibIncludes(c *toolchain.Command) {
 	}
 	if tc.libstdcxx == nil {
 		c.Tried(toolchain.SearchCXXHeaders, tc.gcc.selected.dir, "include/c++")
+	} else {
+		c.Tried(toolchain.SearchCXXHeaders, tc.gcc.selected.dir, "")
 	}
 	addIncludes(c, toolchain.Probed("the GCC that was found has its C++ headers there"), tc.libstdcxx...)
 }
