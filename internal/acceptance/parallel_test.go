@@ -12,10 +12,15 @@ import (
 // bareCUDA compiles in milliseconds: it reads none of the toolkit's headers.
 const bareCUDA = "clang++ $CU -nogpuinc -nogpulib --offload-arch=sm_70,sm_80,sm_86,sm_90 "
 
-// countingPtxas notes how many copies of itself run while it does.
+// countingPtxas notes how many copies of itself run while it does. The first ones wait
+// until there are $AWAITED, so that a slow machine cannot hide that they may overlap.
 const countingPtxas = `#!/bin/sh
 mkdir -p running; touch running/$$
-sleep 0.3; ls running | wc -l >> counts; sleep 0.1
+for try in $(seq 200); do
+	if [ -e met ] || [ $(ls running | wc -l) -ge $AWAITED ]; then break; fi
+	sleep 0.05
+done
+touch met; sleep 0.1; ls running | wc -l >> counts; sleep 0.1
 rm running/$$
 exec $CUDA/bin/ptxas "$@"
 `
@@ -41,9 +46,9 @@ func TestLimitsOnJobs(t *testing.T) {
 		"GDRIVER_JOBS=2 " + reftools.Program(t, "make") + " -j8": 2,
 	} {
 		p := newProject(t, map[string]string{"a.cu": "int x;", "ptxas": countingPtxas, "Makefile": makefile}).withGPUs()
-		out := p.run(script)
-		if most := mostAtOnce(p); most > limit || most < min(limit, 2) || strings.Contains(out, "jobserver") {
-			t.Errorf("%s ran %d jobs at once, want up to %d\n%s", script, most, limit, out)
+		out := p.run("export AWAITED=" + strconv.Itoa(limit) + "; " + script)
+		if most := mostAtOnce(p); most != limit || strings.Contains(out, "jobserver") {
+			t.Errorf("%s ran %d jobs at once, want %d\n%s", script, most, limit, out)
 		}
 	}
 }
