@@ -71,12 +71,13 @@ func linkerFiles(m machine.Machine, args []string) []string {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		name, value, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if linkinput.TakesValue(arg) && i+1 < len(args) {
+		switch {
+		case linkinput.TakesValue(arg) && i+1 < len(args):
 			i++
 			value = args[i]
-		} else if len(arg) > 2 && arg[0] == '-' && strings.IndexByte("lLT", arg[1]) >= 0 {
+		case len(arg) > 2 && arg[0] == '-' && strings.IndexByte("lLT", arg[1]) >= 0:
 			name, value = arg[1:2], arg[2:]
-		} else if !strings.HasPrefix(arg, "-") {
+		case !strings.HasPrefix(arg, "-"):
 			name, value = "", strings.TrimPrefix(arg, "@")
 		}
 		switch name {

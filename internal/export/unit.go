@@ -99,7 +99,7 @@ func (u *unit) key() string {
 }
 
 // setting is the unit's machine as the exported build will find it.
-func (u *unit) setting() machine.Machine { return building{u.Command.Machine, u.Command, u.project} }
+func (u *unit) setting() machine.Machine { return building{u.Machine, u.Command, u.project} }
 
 // building is a machine on which the project's outputs exist already. It has no terminal,
 // whose width and colours would get into the jobs.
