@@ -52,7 +52,9 @@ func (e *exam) diagnose(d diag.Diagnostic) {
 	case msg.NoCUDA, msg.NoLibDevice:
 		e.reportToolkit(d.Text)
 	case msg.CUDALacksArch, msg.CUDATooOldForOMP:
-		e.reportArch(strings.SplitN(d.Text, "; use", 2)[0], nil)
+		// Clang leaves the last version blank while no toolkit has dropped the architecture.
+		summary, _, _ := strings.Cut(strings.Replace(d.Text, "and  (inclusive)", "and the newest", 1), "; use")
+		e.reportArch(summary, nil)
 	case msg.NewCUDA, msg.PartialCUDA:
 		e.reportNewCUDA(d)
 	case msg.NoHIPRuntime:

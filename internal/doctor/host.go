@@ -72,7 +72,9 @@ func (e *exam) checkCXXHeaders() {
 	if s == nil || len(list) == 0 {
 		return
 	}
-	if found, _ := e.findIn(includeDirs(s), "cstddef"); found != "" {
+	// If an older GCC has headers, clang settles for the folder above them, include/c++.
+	_, missing := e.lacks(includeDirs(s), "cstddef")
+	if found, _ := e.findIn(includeDirs(s), "cstddef"); found != "" || list[0].Lacks == "" && (!missing || !e.listsFiles) {
 		return
 	}
 	gcc, version := clean(list[0].Path), path.Base(list[0].Path)
@@ -89,6 +91,11 @@ func (e *exam) checkCXXHeaders() {
 			}
 			return changes
 		},
+	}
+	for _, dir := range includeDirs(s) {
+		if strings.Contains(dir, "++") && machine.Exists(e.m, dir) {
+			f.Tried = addPlace(f.Tried, dir, "no cstddef")
+		}
 	}
 	if e.argument(opt.GccInstallDirEQ) != nil {
 		f.Details = nil

@@ -36,9 +36,13 @@ func (e *exam) checkStartFiles(s *explain.Step) {
 			owner, debian = "the C library", "libc6-dev"
 		}
 		if e.isMissing(w.Text) {
+			tried := e.probedFor(name)
+			if name != w.Text {
+				tried = addPlace(tried, w.Text, notThere)
+			}
 			e.report(Finding{
 				Check: MissingFile, Severity: Error, subject: owner, Summary: name + ", a part of " + owner + " for " + s.Triple + ", was not found",
-				Details: []string{"It is needed for " + s.Title() + "."}, Tried: addPlace(e.probedFor(name), w.Text, notThere),
+				Details: []string{"It is needed for " + s.Title() + "."}, Tried: tried,
 				advice: []string{"install " + owner + " for that target (on Debian, " + debian + ")"},
 			})
 		}

@@ -23,7 +23,10 @@ func openMPRuntime(triple, name string, tried []Place) Finding {
 func (e *exam) nearClang(patterns ...string) (found []string) {
 	for _, prefix := range e.prefixes() {
 		for _, pattern := range patterns {
-			found = append(found, e.below(prefix, "lib*/"+pattern)...)
+			for _, file := range e.below(prefix, "lib*/"+pattern) {
+				dir, _ := e.m.RealPath(path.Dir(file))
+				found = append(found, dir+"/"+path.Base(file))
+			}
 		}
 	}
 	return e.distinct(found)

@@ -58,7 +58,7 @@ func (e *exam) checkPlugin(p *build.Plugin) {
 		e.note("LTO", clean(p.Found))
 		return
 	}
-	if len(e.nearClang("../bin/ld.lld", e.llvmPackage("llvm*%/bin/ld.lld"))) == 0 {
+	if _, found := e.withLLD(); !found {
 		f.advice = append(f.advice, "install lld, and end the command with -fuse-ld=lld")
 	}
 	e.report(f)
@@ -88,17 +88,28 @@ func (e *exam) linkerChoice(linker string) string {
 	return text + ". With -flto it loads a plugin; lld needs none."
 }
 
-func (e *exam) pluginChanges(p *build.Plugin) []change {
+// withLLD returns the change to lld, and whether there seems to be one.
+func (e *exam) withLLD() (change, bool) {
 	lld := change{remove: e.argument(opt.LdPathEQ), add: []string{"-fuse-ld=lld"}, aside: "it must be the last -fuse-ld"}
-	// A clang that was moved has left its lld behind too.
-	if _, onPath := machine.FindProgram(e.m, "ld.lld"); !onPath && len(e.below(path.Dir(e.m.Clang().Path), "ld.lld")) == 0 {
-		for _, program := range e.nearClang("../bin/ld.lld", e.llvmPackage("llvm*%/bin/ld.lld")) {
-			lld.add = []string{"-fuse-ld=lld", "--ld-path=" + program}
-		}
+	if _, found := machine.FindProgram(e.m, "ld.lld", append(e.pathDirs(), path.Dir(e.m.Clang().Path))...); found {
+		return lld, true
 	}
+	// A clang that was moved has left its lld behind too.
+	others := e.nearClang("../bin/ld.lld", e.llvmPackage("llvm*%/bin/ld.lld"))
+	if len(others) > 0 {
+		lld.add = append(lld.add, "--ld-path="+others[0])
+	}
+	return lld, len(others) > 0
+}
+
+func (e *exam) pluginChanges(p *build.Plugin) []change {
+	lld, _ := e.withLLD()
 	list, named := []change{lld}, clean(p.Named)
 	link := func(name, target string) {
-		relative, _ := filepath.Rel(path.Dir(name), target)
+		relative := target
+		if p.Found != "" { // within one tree, which may be moved again
+			relative, _ = filepath.Rel(path.Dir(name), target)
+		}
 		c := change{links: map[string][]string{name: {target}}, shell: explain.CommandLine([]string{"ln", "-s", relative, name})}
 		if !machine.Exists(e.m, path.Dir(name)) {
 			c.shell = explain.CommandLine([]string{"mkdir", path.Dir(name)}) + " && " + c.shell

@@ -108,8 +108,8 @@ func (p *Pipeline) columns() (columns map[*Step]int, count int) {
 	return columns, count
 }
 
-// hue spreads the lanes' colours around the wheel, from blue for the first.
-func hue(lane int) int { return (215 + lane*137) % 360 }
+// hue gives neighbouring lanes different colours. Red is kept for failure.
+func hue(lane int) int { return [...]int{215, 275, 145, 35, 185, 315, 90}[lane%7] }
 
 func (p *Pipeline) pageLanes() string {
 	var out strings.Builder
@@ -123,7 +123,8 @@ func (p *Pipeline) pageLanes() string {
 			}
 			rows[columns[s]]++
 			fmt.Fprintf(&out, "<button class=\"step%s\" data-step=%d style=\"grid-area:%d/%d\" title=\"%s\"><b><i>%s</i> %s</b> <span>%s</span></button>\n",
-				p.classOf(s), i, rows[columns[s]], columns[s]+2, escapeHTML(s.Purpose), s.ID, s.Tool, escapeHTML(s.caption()))
+				p.classOf(s), i, rows[columns[s]], columns[s]+2, escapeHTML(s.Purpose), s.ID, strings.TrimPrefix(s.Tool, "linker-"),
+				escapeHTML(s.caption(count)))
 		}
 		out.WriteString("</section>\n")
 	}
@@ -144,21 +145,38 @@ func (p *Pipeline) classOf(s *Step) (class string) {
 	return class
 }
 
-// caption is short enough for a box: the source that a step works on, and what it makes.
-func (s *Step) caption() string {
+// caption says what a step works on and what it makes, as far as a box among so many columns has room.
+func (s *Step) caption(columns int) string {
 	if len(s.Outputs) == 0 || s.Is(jobs.LinkerWrapper) {
 		return Count(len(s.Inputs), "input")
 	}
-	output := s.Outputs[0]
-	switch {
-	case !output.IsTemp:
+	output, source := s.Outputs[0], s.origin()
+	switch room := 170 / columns; {
+	case !output.IsTemp && s.source() == "":
 		return path.Base(output.Name)
-	case s.Wrapper != nil:
+	case source == "" || s.Wrapper != nil:
 		return output.Kind
-	case s.source() != "":
-		return s.source() + " → " + output.Kind
+	case !output.IsTemp:
+		return source + " → " + path.Base(output.Name)
+	case len(source)+len(output.Kind)+3 > room:
+		return source
 	}
-	return output.Kind
+	return source + " → " + output.Kind
+}
+
+// origin is the one source that a step goes back to, or "".
+func (s *Step) origin() (source string) {
+	if source = s.source(); source != "" {
+		return source
+	}
+	for i, earlier := range s.Needs {
+		own := earlier.origin()
+		if i > 0 && own != source {
+			return ""
+		}
+		source = own
+	}
+	return source
 }
 
 func (p *Pipeline) pageTimeline() string {

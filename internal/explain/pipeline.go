@@ -7,14 +7,14 @@ package explain
 import (
 	"cmp"
 	"context"
-	"path"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gdriver/gdriver/driver"
-	"github.com/gdriver/gdriver/internal/rawpath"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/linkwrapper"
 	"github.com/gdriver/gdriver/machine"
@@ -80,6 +80,10 @@ const (
 // New plans a command line. No program is started and none of its files is written.
 func New(ctx context.Context, m machine.Machine, argv []string) *Pipeline {
 	p := &Pipeline{Argv: argv, Compilation: driver.Plan(m, argv), machine: m}
+	// A snapshot has warned of the plan's gaps. What else is asked of it only adds detail.
+	if snapshot, ok := m.(*machine.Snapshot); ok {
+		p.machine = snapshot.WithWarnings(func(string) {})
+	}
 	p.build(ctx, nil)
 	return p
 }
@@ -170,7 +174,7 @@ func (p *Pipeline) connect() {
 	}
 }
 
-// lanes lists the host's lane, the shared one, then the devices' as they first appear.
+// lanes lists the host's lane, the shared one, then the devices': sm_90 before sm_100.
 func (p *Pipeline) lanes() []string {
 	var lanes []string
 	for _, s := range p.Steps {
@@ -179,7 +183,9 @@ func (p *Pipeline) lanes() []string {
 		}
 	}
 	rank := func(lane string) int { return slices.Index([]string{sharedLane, hostLane}, lane) }
-	slices.SortStableFunc(lanes, func(a, b string) int { return rank(b) - rank(a) })
+	slices.SortFunc(lanes, func(a, b string) int {
+		return cmp.Or(rank(b)-rank(a), cmp.Compare(a[0], b[0]), len(a)-len(b), cmp.Compare(a, b))
+	})
 	return lanes
 }
 
@@ -251,13 +257,14 @@ func Because(r jobs.Reason) string {
 	return cmp.Or(r.String(), "clang always passes it")
 }
 
-// Uses reports whether a step reads or writes the file at an absolute path.
+// Uses reports whether a step reads or writes the file at an absolute path. The process
+// must be in the command's folder.
 func (p *Pipeline) Uses(name string) bool {
-	real, err := p.machine.RealPath(name)
+	info, _ := os.Stat(name)
 	for _, s := range p.Steps {
 		for _, file := range slices.Concat(s.Inputs, s.Outputs) {
-			own, _ := p.machine.RealPath(file.Name)
-			if !file.IsTemp && (err == nil && own == real || path.Clean(rawpath.Abs(p.machine.WorkDir(), file.Name)) == name) {
+			own, _ := os.Stat(file.Name)
+			if absolute, _ := filepath.Abs(file.Name); !file.IsTemp && (absolute == name || os.SameFile(own, info)) {
 				return true
 			}
 		}
