@@ -151,7 +151,7 @@ func (s *Step) caption(columns int) string {
 		return Count(len(s.Inputs), "input")
 	}
 	output, source := s.Outputs[0], s.origin()
-	switch room := 170 / columns; {
+	switch room := 150 / columns; {
 	case !output.IsTemp && s.source() == "":
 		return path.Base(output.Name)
 	case source == "" || s.Wrapper != nil:

@@ -101,7 +101,7 @@ func (r *rehearsal) arguments() ([]string, error) {
 func (r *rehearsal) place(file jobs.File, index int) (string, error) {
 	shown := r.names.file(file)
 	dir := r.dir + "/" + strconv.Itoa(index)
-	name := dir + "/" + filepath.Base(shown.Name)
+	name := dir + "/" + filepath.Base(file.Name+file.Ext)
 	var images []standIn
 	if !slices.Contains(r.wrapper.Job.Outputs, file) {
 		if images = r.imagesIn(file); len(images) == 0 && !file.IsTemp() && r.writerOf(file) == nil && !r.isForeign(file) {
