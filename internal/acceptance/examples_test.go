@@ -51,6 +51,14 @@ func TestObjectsAreClangs(t *testing.T) {
 	}
 }
 
+func TestDroppedDeviceCodeIsNamed(t *testing.T) {
+	p := newProject(t, nil).withGPUs()
+	p.expect(p.run("clang "+cpuOffload+" --emit-static-lib $EXAMPLES/openmp/*.c -o libk.a"), "leaves this device code out")
+	if out := p.run("clang++ $HIP --offload-arch=gfx90a --emit-static-lib $EXAMPLES/hip/scale.hip -o libk.a; ar t libk.a | wc -l"); out != "1\n" {
+		t.Errorf("want a new archive of one member and no warning, got %q", out)
+	}
+}
+
 func TestABuildStartsNeitherClangsDriverNorItsWrapper(t *testing.T) {
 	p := newProject(t, nil)
 	out := p.run("clang --version; " + reftools.Program(t, "strace") + " -f -qq -e trace=execve -e signal=none -o calls clang " + cpuOffload + " $EXAMPLES/openmp/*.c")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -13,9 +12,7 @@ import (
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/bundler"
-	"github.com/gdriver/gdriver/internal/linkinput"
 	"github.com/gdriver/gdriver/internal/msg"
-	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/packager"
 	"github.com/gdriver/gdriver/internal/rawpath"
 	"github.com/gdriver/gdriver/jobs"
@@ -132,19 +129,4 @@ func (b *Builder) runDriver(ctx context.Context, c jobs.Command) error {
 		return &jobs.ExitError{Code: 1}
 	}
 	return nil
-}
-
-var lostDeviceCode = diag.Message{Severity: diag.Warning, Format: "%0"}
-
-// warnOfLostDeviceCode looks at a link that has no device step, for inputs that need one.
-func warnOfLostDeviceCode(c *driver.Compilation, stderr io.Writer) {
-	for i := range c.Plan.Jobs {
-		job := &c.Plan.Jobs[i]
-		if job.Tool != jobs.Linker || job.Side != jobs.Host || c.Args.Peek(opt.W) != nil {
-			continue
-		}
-		for _, dropped := range linkinput.Unlinked(job.Argv(jobs.InDir(c.TempDir(), 0))) {
-			_, _ = io.WriteString(stderr, c.Render(lostDeviceCode.With(dropped.String())))
-		}
-	}
 }
