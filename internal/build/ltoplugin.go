@@ -75,23 +75,30 @@ func FindPlugin(m machine.Machine, job *jobs.Job) *Plugin {
 		return nil
 	}
 	p.Tried = []PluginPlace{{Path: path.Clean(p.Named)}}
-	for prefix := path.Dir(m.Clang().Path); prefix != path.Dir(prefix); {
-		prefix = path.Dir(prefix)
-		for _, lib := range [...]string{"lib", "lib64"} {
-			place := PluginPlace{Path: path.Join(prefix, lib, PluginName)}
-			if machine.Exists(m, place.Path) {
-				// An outer prefix, such as /usr, may belong to another LLVM.
-				if place.Release = ReadLibrary(m, place.Path).Release; place.Release == 0 || place.Release == m.Clang().Major() {
-					p.Found = place.Path
-					return p
-				}
+	// The two differ under -no-canonical-prefixes and -ccc-install-dir.
+	for _, name := range slices.Concat(placesAround(p.Named), placesAround(m.Clang().Path)) {
+		place := PluginPlace{Path: name}
+		if machine.Exists(m, name) {
+			// An outer prefix, such as /usr, may belong to another LLVM.
+			if place.Release = ReadLibrary(m, name).Release; place.Release == 0 || place.Release == m.Clang().Major() {
+				p.Found = name
+				return p
 			}
-			if !slices.Contains(p.Tried, place) {
-				p.Tried = append(p.Tried, place)
-			}
+		}
+		if !slices.Contains(p.Tried, place) {
+			p.Tried = append(p.Tried, place)
 		}
 	}
 	return p
+}
+
+// placesAround lists the plugin's place in each prefix above a file's folder, innermost first.
+func placesAround(file string) (places []string) {
+	for prefix := path.Dir(file); prefix != path.Dir(prefix); {
+		prefix = path.Dir(prefix)
+		places = append(places, path.Join(prefix, "lib", PluginName), path.Join(prefix, "lib64", PluginName))
+	}
+	return places
 }
 
 // Library is what a shared library says of itself. It is zero if the file is no ELF.

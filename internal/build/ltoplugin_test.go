@@ -93,3 +93,21 @@ func TestAbsentPluginStopsBeforeCompiling(t *testing.T) {
 		t.Errorf("status %d:\n%s", status, output)
 	}
 }
+
+func FuzzReadLibrary(f *testing.F) {
+	f.Add([]byte("\x7fELF\x02\x01\x01"))
+	if plugin, err := os.ReadFile("/usr/lib/llvm-22/lib/LLVMgold.so"); err == nil {
+		f.Add(plugin)
+	}
+	name := filepath.Join(f.TempDir(), PluginName)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if err := os.WriteFile(name, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		for _, needed := range ReadLibrary(machine.Live{}, name).Needed {
+			if !strings.Contains(string(data), needed) {
+				t.Errorf("%q is not in the file", needed)
+			}
+		}
+	})
+}

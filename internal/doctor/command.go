@@ -79,6 +79,8 @@ func (e *exam) diagnose(d diag.Diagnostic) {
 func (e *exam) reportMistake(d diag.Diagnostic) {
 	f := Finding{Check: CommandLine, Severity: Error, subject: d.Text, Summary: d.Text, advice: []string{"correct the command line as the message says"}}
 	switch {
+	case d.Message == msg.NoInputFiles && e.has(CommandLine):
+		return // they were all reported missing
 	case d.IsNotModelled():
 		f.Details = []string{"There is no plan to check, so the toolchain may well be sound."}
 		f.advice = []string{"examine the command without it; a build hands such a command to clang"}

@@ -104,8 +104,8 @@ func (e *exam) checkVersions() {
 		e.note("GPUs", "clang and ptxas both accept "+strings.Join(p.archs, " "))
 	}
 	for _, s := range e.Steps {
-		if s.Is(jobs.Ptxas) && len(p.archs) > 0 && !slices.Contains(p.archs, s.Arch) {
-			e.reportArch("ptxas "+p.release+" does not accept "+s.Arch, p.archs)
+		if arch := valueOf(s, "--gpu-name"); arch != "" && len(p.archs) > 0 && !slices.Contains(p.archs, arch) {
+			e.reportArch("ptxas "+p.release+" does not accept "+arch, p.archs)
 		}
 	}
 	e.checkPtxas(p, header, level)
@@ -153,7 +153,7 @@ func (e *exam) reportArch(summary string, accepted []string) {
 		Check: CUDAArch, Severity: Error, Summary: summary, Tried: []Place{{e.toolkit().Path, "CUDA " + cmp.Or(e.headerVersion(), "of unknown version")}},
 		changes: e.otherToolkits, advice: []string{"build for another architecture, or install a toolkit that has this one"},
 	}
-	if e.argument(opt.OffloadArchEQ) == nil && len(accepted) > 0 {
+	if e.argument(opt.OffloadArchEQ) == nil && e.step((*explain.Step).OnDevice) != nil && len(accepted) > 0 {
 		f.Details = []string{"That is clang's default, as the command names no architecture."}
 		f.changes = func() []change {
 			return []change{{add: []string{"--offload-arch=" + accepted[0]}, aside: "the oldest that it accepts"}}

@@ -26,11 +26,13 @@ func (e *exam) checkStartFiles(s *explain.Step) {
 		name := path.Base(w.Text)
 		owner, debian := "GCC", "libgcc-VERSION-dev"
 		switch {
-		case strings.HasPrefix(w.Text, "-"), slices.ContainsFunc(slices.Concat(s.Inputs, s.Outputs), func(f explain.File) bool { return path.Base(f.Name) == name }):
+		case strings.HasPrefix(w.Text, "-"), !strings.Contains(name, "crt") && !strings.Contains(name, "clang_rt."):
+			continue
+		case slices.ContainsFunc(slices.Concat(s.Inputs, s.Outputs), func(f explain.File) bool { return path.Base(f.Name) == name }):
 			continue
 		case strings.Contains(name, "clang_rt."):
 			owner, debian = "compiler-rt", e.llvmPackage("libclang-rt-%-dev")
-		case !strings.Contains(name, "crt") || path.Ext(name) != ".o":
+		case path.Ext(name) != ".o":
 			continue
 		case !strings.HasPrefix(name, "crtbegin") && !strings.HasPrefix(name, "crtend"):
 			owner, debian = "the C library", "libc6-dev"

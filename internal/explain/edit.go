@@ -126,3 +126,11 @@ func (p *Pipeline) Arguments() (list []*options.Arg) {
 func (w Word) Comes(from *options.Arg) bool {
 	return w.Reason.Arg != nil && w.Reason.Arg.Root() == from
 }
+
+// Typed returns an argument as the user wrote it: -DX, where clang's diagnostics say -D X.
+func Typed(a *options.Arg) string {
+	if w := a.Written(); (a.WasJoined() || w.WasJoined()) && len(w.Values) == 1 {
+		return w.Spelling + w.Value()
+	}
+	return a.String()
+}

@@ -97,7 +97,7 @@ func TestWhy(t *testing.T) {
 	if err := os.WriteFile("more flags.rsp", []byte("\xef\xbb\xbf-I include\r\n-O1 -ffast-math\r\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	p := onSample(t, "--offload-arch=sm_80 -fgpu-rdc -Xarch_host -DX a.cu -lcudart", "@more flags.rsp", "-O2")
+	p := onSample(t, "--offload-arch=sm_80 -fgpu-rdc -Xarch_host -DX -DY=1 a.cu -lcudart", "@more flags.rsp", "-O2")
 	for flag, wanted := range map[string][]string{
 		"+ptx88":      {"-target-feature +ptx88 because /usr/local/cuda/include/cuda.h says CUDA 12.9 in cc1 for sm_80 (step 1)"},
 		"-fgpu-rdc":   {"ptxas for sm_80 (step 2) as -c", "Only with it are there these steps: packager", "fatbinary for all devices (step 3)"},
@@ -105,6 +105,8 @@ func TestWhy(t *testing.T) {
 		"-O1":         {"more flags.rsp", "the later -O2 counts here"},
 		"-ffast-math": {"more flags.rsp", "in place of -fmath-errno"},
 		"-lcudart":    {"ld for host (step 5.5) as -lcudart", "It does not reach: cc1"},
+		"-Iinclude":   {"cc1 for sm_80, host (steps 1, 4) as -I include"},
+		"-DY=1":       {"-DY=1 is yours", "as -D Y=1"},
 		"-arch":       {"-arch sm_80 because you passed --offload-arch=sm_80 in nvlink"},
 	} {
 		text, err := p.Why(t.Context(), flag)

@@ -72,7 +72,7 @@ func (p *Pipeline) pageData() pageData {
 			word := pageWord{Text: Printable(w.Text), Because: Printable(Because(w.Reason)), Class: "rule"}
 			switch w.Reason.Cause {
 			case jobs.Argument:
-				word.Class, word.From = "yours", w.Reason.Arg.Root().String()
+				word.Class, word.From = "yours", Typed(w.Reason.Arg.Root())
 			case jobs.Probed, jobs.Variable, jobs.Setting:
 				word.Class = "found"
 			default:
@@ -114,6 +114,7 @@ func hue(lane int) int { return [...]int{215, 275, 145, 35, 185, 315, 90}[lane%7
 func (p *Pipeline) pageLanes() string {
 	var out strings.Builder
 	columns, count := p.columns()
+	captions := p.captions(count)
 	for n, lane := range p.lanes() {
 		fmt.Fprintf(&out, "<section class=lane style=\"--hue:%d;--columns:%d\"><h2>%s</h2>\n", hue(n), count, escapeHTML(lane))
 		rows := make([]int, count)
@@ -124,7 +125,7 @@ func (p *Pipeline) pageLanes() string {
 			rows[columns[s]]++
 			fmt.Fprintf(&out, "<button class=\"step%s\" data-step=%d style=\"grid-area:%d/%d\" title=\"%s\"><b><i>%s</i> %s</b> <span>%s</span></button>\n",
 				p.classOf(s), i, rows[columns[s]], columns[s]+2, escapeHTML(s.Purpose), s.ID, strings.TrimPrefix(s.Tool, "linker-"),
-				escapeHTML(s.caption(count)))
+				escapeHTML(captions[i]))
 		}
 		out.WriteString("</section>\n")
 	}
@@ -145,23 +146,27 @@ func (p *Pipeline) classOf(s *Step) (class string) {
 	return class
 }
 
-// caption says what a step works on and what it makes, as far as a box among so many columns has room.
-func (s *Step) caption(columns int) string {
-	if len(s.Outputs) == 0 || s.Is(jobs.LinkerWrapper) {
-		return Count(len(s.Inputs), "input")
+// captions say what each step works on and what it makes. If one would not fit its box
+// on a laptop's screen, none says both.
+func (p *Pipeline) captions(columns int) []string {
+	long, short := make([]string, len(p.Steps)), make([]string, len(p.Steps))
+	for i, s := range p.Steps {
+		if len(s.Outputs) == 0 || s.Is(jobs.LinkerWrapper) {
+			long[i], short[i] = Count(len(s.Inputs), "input"), Count(len(s.Inputs), "input")
+			continue
+		}
+		made := s.Outputs[0].Kind
+		if !s.Outputs[0].IsTemp {
+			made = path.Base(s.Outputs[0].Name)
+		}
+		if long[i], short[i] = made, made; s.Wrapper == nil && s.origin() != "" && (s.Outputs[0].IsTemp || s.source() != "") {
+			long[i], short[i] = s.origin()+" → "+made, s.origin()
+		}
 	}
-	output, source := s.Outputs[0], s.origin()
-	switch room := 150 / columns; {
-	case !output.IsTemp && s.source() == "":
-		return path.Base(output.Name)
-	case source == "" || s.Wrapper != nil:
-		return output.Kind
-	case !output.IsTemp:
-		return source + " → " + path.Base(output.Name)
-	case len(source)+len(output.Kind)+3 > room:
-		return source
+	if slices.ContainsFunc(long, func(text string) bool { return len(text) > 140/columns }) {
+		return short
 	}
-	return source + " → " + output.Kind
+	return long
 }
 
 // origin is the one source that a step goes back to, or "".

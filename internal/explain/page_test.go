@@ -82,7 +82,7 @@ func useByKeyboard(b *browser) {
 	b.expect(`byId("title").textContent`, "19 cc1 for sm_100 (nvptx64-nvidia-cuda)")
 	b.expect(`byId("because").textContent`, "-target-feature +ptx88 is there because /usr/local/cuda/include/cuda.h says CUDA 12.9.")
 	b.press("Escape")
-	b.expect(`[panel.hidden, `+focused+`].join()`, "true,19 cc1 solver.cu → PTX")
+	b.expect(`[panel.hidden, `+focused+`].join()`, "true,19 cc1 solver.cu")
 	b.press("Tab", "Enter", "ArrowRight")
 	b.expect(`byId("because").textContent`, "-m64 is there because the target has 64-bit addresses.")
 }
@@ -106,7 +106,7 @@ func TestScreenshot(t *testing.T) {
 		t.Skip("-update rewrites docs/explain.png")
 	}
 	b := startBrowser(t)
-	b.open(onSample(t, "-O2 --offload-arch=sm_80,sm_90 -fgpu-rdc main.cu square.cu -lcudart").Page(), "light", 1366, 800)
+	b.open(onSample(t, "-O2 --offload-arch=sm_80,sm_90 -fgpu-rdc main.cu square.cu -lcudart").Page(), "light", 1500, 860)
 	b.press("/", "-", "O", "2", "Enter", "Enter")
 	b.text(`[...command.children].find(e => e.textContent.includes("+ptx")).focus()`)
 	b.screenshot("../../docs/explain.png")

@@ -29,6 +29,9 @@ type rehearsal struct {
 	// cudaPath is the wrapper's own --cuda-path=, which the scratch folder displaces.
 	cudaPath string
 	run      wrapperRun
+	// missing are the objects that neither exist nor are compiled, and presumed is what they hold.
+	missing  []File
+	presumed []standIn
 
 	mu   sync.Mutex
 	jobs map[*string]*jobs.Job // by the address of a command's first word
@@ -36,7 +39,9 @@ type rehearsal struct {
 
 func (p *Pipeline) rehearse(ctx context.Context, wrapper *Step) wrapperRun {
 	r := &rehearsal{Pipeline: p, wrapper: wrapper, run: wrapperRun{files: map[string]File{}}, jobs: map[*string]*jobs.Job{}}
-	if wrapper.Err = r.perform(ctx); wrapper.Err != nil {
+	r.presumed = r.presumedImages()
+	wrapper.Err = r.perform(ctx)
+	if r.noteMissing(); wrapper.Err != nil {
 		p.Notes = append(p.Notes, "The steps within step "+wrapper.ID+" end early: "+wrapper.Err.Error())
 	}
 	return r.run

@@ -37,15 +37,19 @@ func (r *rehearsal) imagesIn(file jobs.File) []standIn {
 	if !strings.HasSuffix(file.Name, ".o") || machine.Exists(r.machine, file.Name) {
 		return nil
 	}
-	images := r.presumedImages()
-	note := file.Name + " is not there, so it is taken to hold device code for each target of the command."
-	if len(images) == 0 {
-		note = file.Name + " is not there, so the steps for any device code in it are not shown."
+	r.missing = append(r.missing, File{Name: file.Name})
+	return r.presumed
+}
+
+// noteMissing says what was assumed of the objects that do not exist.
+func (r *rehearsal) noteMissing() {
+	assumption := "Each is taken to hold device code for every target of the command."
+	if len(r.presumed) == 0 {
+		assumption = "The steps for any device code in them are not shown."
 	}
-	if !slices.Contains(r.Notes, note) {
-		r.Notes = append(r.Notes, note)
+	if len(r.missing) > 0 {
+		r.Notes = append(r.Notes, "These objects are not there: "+fileNames(r.missing)+". "+assumption)
 	}
-	return images
 }
 
 // packedInto follows a file back to the packager. An earlier wrapper has linked what it was given.

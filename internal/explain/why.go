@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ func (p *Pipeline) Why(ctx context.Context, flag string) ([]byte, error) {
 		var parts []string
 		var own []*options.Arg
 		for _, a := range p.Arguments() {
-			if match(a.String(), flag) || match(strings.Join(a.Render(nil), " "), flag) {
+			if match(Typed(a), flag) || match(a.String(), flag) || match(a.Spelling+a.Value(), flag) {
 				own = append(own, a)
 			}
 		}
@@ -119,7 +120,7 @@ func (p *Pipeline) followed(ctx context.Context, a *options.Arg) []byte {
 	if a.Origin != "" {
 		source = a.Origin
 	}
-	out := Wrap(nil, "", a.String()+" is yours, from "+source+".")
+	out := Wrap(nil, "", Typed(a)+" is yours, from "+source+".")
 	m, argv := Replace(p.machine, p.Argv, a, nil)
 	without := New(ctx, m, argv)
 	twins, extra := p.twinsIn(without)
@@ -127,6 +128,8 @@ func (p *Pipeline) followed(ctx context.Context, a *options.Arg) []byte {
 		twins, extra = nil, nil
 	}
 	var reached, dropped, caused groups
+	arguments := p.Arguments()
+	later := arguments[slices.IndexFunc(arguments, func(b *options.Arg) bool { return b.String() == a.String() })+1:]
 	for _, s := range p.Steps {
 		twin, hasTwin := twins[s]
 		if twins != nil && !hasTwin {
@@ -135,7 +138,7 @@ func (p *Pipeline) followed(ctx context.Context, a *options.Arg) []byte {
 		if effects := effectsOn(s, twin, a); effects != "" {
 			reached.add(effects, s)
 		} else if s.Job != nil && (hasTwin || twins == nil) {
-			dropped.add(p.whyDropped(a, s), s)
+			dropped.add(p.whyDropped(a, later, s), s)
 		}
 	}
 	out = reached.appendTo(out, "It reaches:")
@@ -208,16 +211,15 @@ func effectsOn(s, twin *Step, a *options.Arg) string {
 }
 
 // whyDropped gives the cause where the arguments or the diagnostics show one.
-func (p *Pipeline) whyDropped(a *options.Arg, s *Step) string {
+func (p *Pipeline) whyDropped(a *options.Arg, later []*options.Arg, s *Step) string {
 	for _, d := range p.Compilation.Diagnostics {
 		if strings.Contains(d.Text, "'"+a.String()+"'") {
 			return "clang says: " + d.Text
 		}
 	}
-	arguments := p.Arguments()
-	for _, later := range slices.Backward(arguments[slices.IndexFunc(arguments, func(b *options.Arg) bool { return b.String() == a.String() })+1:]) {
-		if rivals(a, later) && slices.ContainsFunc(s.Words, func(w Word) bool { return w.Comes(later) }) {
-			return "the later " + later.String() + " counts here"
+	for _, b := range slices.Backward(later) {
+		if rivals(a, b) && slices.ContainsFunc(s.Words, func(w Word) bool { return w.Comes(b) }) {
+			return "the later " + Typed(b) + " counts here"
 		}
 	}
 	switch {
@@ -233,6 +235,17 @@ func (p *Pipeline) whyDropped(a *options.Arg, s *Step) string {
 
 // rivals holds for options of which the last one counts.
 func rivals(a, b *options.Arg) bool {
+	a, b = unwrapped(a), unwrapped(b)
 	positive := func(a *options.Arg) string { return strings.Replace(a.Name(), "no-", "", 1) }
-	return positive(a) == positive(b) && !a.Is(opt.INPUT) || a.Is(opt.OGroup) && b.Is(opt.OGroup) || a.Is(opt.GGroup) && b.Is(opt.GGroup)
+	// Options such as -D and -l add up, and take their value without a "=".
+	return positive(a) == positive(b) && (a.IsFlag() || strings.HasSuffix(a.Name(), "=")) ||
+		a.Is(opt.OGroup) && b.Is(opt.OGroup) || a.Is(opt.GGroup) && b.Is(opt.GGroup)
+}
+
+// unwrapped returns the option within -Xarch_device and its like.
+func unwrapped(a *options.Arg) *options.Arg {
+	if a.Is(opt.Xarch, opt.XarchHost, opt.XarchDevice) {
+		return cmp.Or(options.ParseWord(a.Values[len(a.Values)-1]), a)
+	}
+	return a
 }
