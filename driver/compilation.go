@@ -120,6 +120,10 @@ func (c *Compilation) AppendJob(out []byte, job *jobs.Job, argv []string, quoted
 func (c *Compilation) Print(stdout, stderr io.Writer) error {
 	names := jobs.InDir(c.tempDir, rand.Uint32())
 	var text [2][]byte
+	if c.printsJobs {
+		const typicalJob = 1500
+		text[standardError] = make([]byte, 0, typicalJob*len(c.Plan.Jobs))
+	}
 	shown := 0
 	showUpTo := func(count int) {
 		for ; shown < count; shown++ {

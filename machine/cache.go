@@ -40,7 +40,7 @@ func (e cacheEntry) header(body string) string {
 }
 
 func (e cacheEntry) load() *Clang {
-	data, err := os.ReadFile(e.path())
+	data, err := Live{}.ReadFile(e.path())
 	header, body, _ := strings.Cut(string(data), "\n")
 	if err != nil || header != e.header(body) {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,17 +59,29 @@ func (l Live) ReadDir(path string) ([]string, error) {
 	return names, err
 }
 
+// open is os.Open without the poller, whose start would be a good part of a short run.
+func open(path string) (*os.File, error) {
+	for {
+		descriptor, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+		if err == nil {
+			return os.NewFile(uintptr(descriptor), path), nil
+		} else if !errors.Is(err, syscall.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
+
 // ReadFile implements Machine.
 func (l Live) ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(l.path(path))
+	file, err := open(l.path(path))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	tooLarge := fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
+	tooLarge := func() error { return fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20) }
 	var data bytes.Buffer
 	if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
-		return nil, tooLarge
+		return nil, tooLarge()
 	} else if err == nil {
 		data.Grow(int(info.Size()) + bytes.MinRead)
 	}
@@ -76,7 +89,7 @@ func (l Live) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	if data.Len() > MaxFileSize {
-		return nil, tooLarge
+		return nil, tooLarge()
 	}
 	return data.Bytes(), nil
 }
@@ -86,7 +99,7 @@ func (l Live) Open(path string) (File, error) {
 	if info, err := l.Stat(path); err == nil && !info.IsRegular {
 		return nil, syscall.EINVAL
 	}
-	return os.Open(l.path(path))
+	return open(l.path(path))
 }
 
 // RealPath implements Machine.

@@ -8,8 +8,9 @@ import (
 )
 
 const helpEnd = `
-COMMAND is "-- [COMPILER] ARGS" or "--command 'one string'". COMPILER is a name such
-as clang++, or the path of the clang to model. "gdriver SUBCOMMAND -h" lists its flags.
+COMMAND is "-- [COMPILER] ARGS", "--command 'one string'" or
+"--from compile_commands.json". COMPILER is a name such as clang++, or the path of the
+clang to model. "gdriver SUBCOMMAND -h" lists its flags.
 
 Variables:
   GDRIVER_CLANG    the clang to model and to compile with (default: clang-22, then clang)
