@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -171,18 +170,10 @@ func (s *session) cmdPlan(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	golden := got.Golden()
 	problem := s.compareGolden(ts.MkAbs(name), name, golden)
-	inScript, _ := filepath.Rel(s.work, ts.MkAbs(name))
-	isRecorded := slices.ContainsFunc(s.updates, func(f txtar.File) bool { return f.Name == inScript })
-	switch {
-	case problem != nil && (!s.config.Update || isRecorded || !filepath.IsLocal(inScript)):
-		s.fail(ts, "%v", problem)
-	case problem != nil:
-		ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(name)), 0o777))
-		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(golden), 0o666))
+	if inScript, _ := filepath.Rel(s.work, ts.MkAbs(name)); problem != nil && s.records && filepath.IsLocal(inScript) {
 		s.updates = append(s.updates, txtar.File{Name: inScript, Data: []byte(golden)})
-	case s.script.find(inScript) >= 0 && !isRecorded:
-		// A later command that shares the file must agree with this one, not rewrite it.
-		s.updates = append(s.updates, s.script.archive.Files[s.script.find(inScript)])
+	} else if problem != nil {
+		s.fail(ts, "%v", problem)
 	}
 }
 
@@ -194,11 +185,8 @@ func (s *session) compareGolden(path, name, golden string) error {
 		return nil
 	}
 	want, err := joblog.ParseGolden(textfile.Decode(data))
-	var fault *joblog.LineError
-	if i := s.script.find(name); errors.As(err, &fault) && i >= 0 {
-		return fmt.Errorf("%s:%d: %s", s.script.path, s.script.lineOf(i)+fault.Line, fault.Text)
-	} else if err != nil {
-		return fmt.Errorf("%s:%w", name, err)
+	if err != nil {
+		return s.script.locate(name, fmt.Errorf("%s:%w", name, err))
 	}
 	got, err := joblog.ParseGolden(golden)
 	if err != nil {

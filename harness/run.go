@@ -27,8 +27,10 @@ type session struct {
 	// stub is nil on the live machine.
 	stub *stub
 	// plan is what the last driver command printed.
-	plan    *joblog.Log
-	places  *joblog.Normalizer
+	plan   *joblog.Log
+	places *joblog.Normalizer
+	// updates are the golden files that plan has written, if the session records.
+	records bool
 	updates []txtar.File
 	// explained is set by a failure whose message needs no log beside it.
 	explained bool
@@ -45,50 +47,48 @@ func (s *Suite) Run(path string) Result {
 	return result
 }
 
-// run gives testscript a copy, so that it sees plain line ends and never writes the original.
 func (s *Suite) run(path string) (Result, error) {
 	script, err := readScript(path)
 	if err != nil {
 		return Result{}, err
 	}
+	result, recorded, err := s.play(script, s.config.Update)
+	if err != nil || result.Outcome != Passed || !script.update(recorded) {
+		return result, err
+	}
+	// Two checks may share a golden file, or the output may differ in every run.
+	if result, _, err = s.play(script, false); err != nil || result.Outcome == Failed {
+		result.Message += indent("The script was not updated, as it fails with what was recorded.")
+		return result, err
+	}
+	return Result{Outcome: Updated}, script.save()
+}
+
+// play runs a script once, and returns its files as cmp and plan have left them.
+// testscript gets a copy, so that it sees plain line ends and never writes the original.
+func (s *Suite) play(script *script, records bool) (Result, []txtar.File, error) {
 	dir, err := os.MkdirTemp(s.dir, "")
 	if err != nil {
-		return Result{}, err
+		return Result{}, nil, err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // Close tries again
 	prepared := filepath.Join(dir, "work.txtar")
 	if err := os.WriteFile(prepared, script.prepared(), 0o666); err != nil {
-		return Result{}, err
+		return Result{}, nil, err
 	}
-	run := &session{Suite: s, script: script}
+	run := &session{Suite: s, script: script, records: records}
 	var report reporter
-	report.run(run.params(prepared))
-	if report.Outcome == Failed {
+	if report.run(run.params(prepared)); report.Outcome == Failed {
 		report.Message = run.explain(report.log, prepared)
 	}
-	if report.Outcome != Passed || !s.config.Update {
-		return report.Result, nil
+	if !records {
+		return report.Result, nil, nil
 	}
-	return run.store(prepared)
-}
-
-// store writes back what cmp and plan have recorded.
-func (s *session) store(prepared string) (Result, error) {
 	after, err := txtar.ParseFile(prepared)
 	if err != nil {
-		return Result{}, err
+		return Result{}, nil, err
 	}
-	var files []txtar.File
-	for _, file := range after.Files {
-		if string(file.Data) != string(s.script.archive.Files[s.script.find(file.Name)].Data) {
-			files = append(files, file)
-		}
-	}
-	changed, err := s.script.update(append(files, s.updates...))
-	if changed {
-		return Result{Outcome: Updated}, nil
-	}
-	return Result{}, err
+	return report.Result, append(after.Files, run.updates...), nil
 }
 
 var testingReady sync.Once
@@ -109,7 +109,7 @@ func (s *session) params(prepared string) testscript.Params {
 	maps.Copy(commands, s.config.Cmds)
 	return testscript.Params{
 		Files: []string{prepared}, WorkdirRoot: filepath.Dir(prepared), Cmds: commands, Setup: s.setup,
-		Condition: s.condition, UpdateScripts: s.config.Update, Deadline: time.Now().Add(s.config.Timeout),
+		Condition: s.condition, UpdateScripts: s.records, Deadline: time.Now().Add(s.config.Timeout),
 	}
 }
 

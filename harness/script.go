@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/txtar"
@@ -31,6 +32,10 @@ func readScript(path string) (*script, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", path, machine.Describe(err))
 	}
+	return parseScript(path, saved)
+}
+
+func parseScript(path string, saved []byte) (*script, error) {
 	s := &script{path: path, saved: saved, archive: txtar.Parse([]byte(textfile.Decode(saved)))}
 	s.lines = strings.Split(string(s.archive.Comment), "\n")
 	if line, err := s.check(); err != nil {
@@ -107,17 +112,28 @@ func (s *script) prepared() []byte {
 		words := strings.Fields(line)
 		at := slices.IndexFunc(words, func(word string) bool { return word != "!" && word[0] != '[' })
 		if at >= 0 && at+1 < len(words) && words[at] == "exec" && (words[at+1] == "clang" || words[at+1] == "clang++") {
-			prefix := strings.Join(words[:at], " ")
-			lines[i] = prefix + strings.SplitN(line, "exec", strings.Count(prefix, "exec")+2)[strings.Count(prefix, "exec")+1]
+			for _, word := range words[:at+1] {
+				_, line, _ = strings.Cut(line, word)
+			}
+			lines[i] = strings.Join(words[:at], " ") + line
 		}
 	}
 	return txtar.Format(&txtar.Archive{Comment: []byte(strings.Join(lines, "\n")), Files: s.archive.Files})
 }
 
-// update replaces or adds files, and reports whether the script changed. The script
-// keeps its line ends and permissions, and is never seen half written.
-func (s *script) update(files []txtar.File) (bool, error) {
-	changed := false
+// locate turns the line of a file of the script, in a message that starts "NAME:LINE:",
+// into the script's own.
+func (s *script) locate(name string, err error) error {
+	rest, _ := strings.CutPrefix(err.Error(), name+":")
+	number, text, _ := strings.Cut(rest, ":")
+	if line, notLine := strconv.Atoi(number); notLine == nil && s.find(name) >= 0 {
+		return fmt.Errorf("%s:%d:%s", s.path, s.lineOf(s.find(name))+line, text)
+	}
+	return err
+}
+
+// update replaces or adds files in memory, and reports whether the script changed.
+func (s *script) update(files []txtar.File) (changed bool) {
 	for _, file := range files {
 		if i := s.find(file.Name); i < 0 {
 			s.archive.Files, changed = append(s.archive.Files, file), true
@@ -125,9 +141,11 @@ func (s *script) update(files []txtar.File) (bool, error) {
 			s.archive.Files[i].Data, changed = file.Data, true
 		}
 	}
-	if !changed {
-		return false, nil
-	}
+	return changed
+}
+
+// save keeps the script's line ends and permissions. It is never seen half written.
+func (s *script) save() error {
 	text := txtar.Format(s.archive)
 	if first, _, _ := bytes.Cut(s.saved, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
@@ -136,9 +154,9 @@ func (s *script) update(files []txtar.File) (bool, error) {
 		text = append([]byte("\ufeff"), text...)
 	}
 	if err := s.replace(text); err != nil {
-		return false, fmt.Errorf("%s: cannot update the script: %s", s.path, machine.Describe(err))
+		return fmt.Errorf("%s: cannot update the script: %s", s.path, machine.Describe(err))
 	}
-	return true, nil
+	return nil
 }
 
 func (s *script) replace(text []byte) error {

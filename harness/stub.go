@@ -39,12 +39,12 @@ func (s *session) cmdMachine(ts *testscript.TestScript, neg bool, args []string)
 		text = s.readSnapshot(ts, args[0])
 	}
 	edits := s.edits(ts, args[1:])
-	load, _ := s.stubs.LoadOrStore([2]string{text, edits}, sync.OnceValues(func() (*stub, error) {
+	load, _ := s.stubs.LoadOrStore([...]string{args[0], text, edits}, sync.OnceValues(func() (*stub, error) {
 		return s.newStub(args[0], text, edits)
 	}))
 	next, err := load.(func() (*stub, error))()
 	if err != nil {
-		s.fail(ts, "%v", err)
+		s.fail(ts, "%v", s.script.locate(args[0], err))
 	}
 	s.stub = next
 	ts.Setenv("ROOT", next.root)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/gdriver/gdriver/internal/doctor"
 	"github.com/gdriver/gdriver/internal/survey"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -30,7 +31,7 @@ func runSnapshot(_ context.Context, p *process, args []string) int {
 	if err != nil {
 		return p.fail(err)
 	}
-	snapshot := survey.Take(live, argv)
+	snapshot := survey.Take(live, argv, func(m machine.Machine) { doctor.Ask(m, argv) })
 	if err := p.writeSnapshot(*output, snapshot.Format()); err != nil {
 		return p.fail(err)
 	}

@@ -52,8 +52,14 @@ func (n *Normalizer) Text(text string) string {
 // Log normalises a plan.
 func (n *Normalizer) Log(log *Log) *Log {
 	commands := make([][]string, len(log.Jobs))
+	lines := make([]string, len(log.Jobs))
 	for i, job := range log.Jobs {
-		commands[i] = strings.Split(n.Text(strings.Join(job.Argv, "\x00")), "\x00")
+		// A name may hold the digits of a file that only a later job writes.
+		lines[i] = n.Places(strings.Join(job.Argv, "\x00"))
+		n.findRandoms(lines[i])
+	}
+	for i, line := range lines {
+		commands[i] = strings.Split(maskCUIDs(n.renameTemps(line)), "\x00")
 	}
 	out := &Log{Jobs: Describe(commands)}
 	for _, diagnostic := range log.Diagnostics {

@@ -3,6 +3,7 @@
 package survey
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -75,7 +76,8 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 	description := "The toolchain of " + live.Compiler.Banner + ".\n"
 	return machine.Capture(live, description, func(m machine.Machine) {
 		// The variations repeat most questions, and a pipe can be read only once.
-		m = asModelled(machine.Remember(m))
+		original := machine.Remember(m)
+		m = asModelled(original)
 		places := locations(driver.Plan(m, argv))
 		plan := func(name string, lines ...string) {
 			driver.Plan(m, slices.Concat([]string{name}, places, strings.Fields(strings.Join(lines, " "))))
@@ -100,7 +102,7 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 		}
 		askForTools(m, driver.Plan(m, slices.Concat([]string{"clang++"}, places, []string{"--offload-arch=sm_80", "a.cu"})))
 		for _, ask := range more {
-			ask(m)
+			ask(discreet{original, live})
 		}
 	})
 }
@@ -109,6 +111,7 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 // clang may look at more than gdriver does, so for one the variations are kept too.
 func ForScript(live machine.Live, argv []string, forRealClang bool) *machine.Snapshot {
 	ask := func(m machine.Machine) {
+		m = asModelled(m)
 		driver.Plan(m, argv)
 		driver.Plan(m, slices.Insert(slices.Clone(argv), 1, "--sysroot=/"))
 	}
@@ -159,4 +162,22 @@ func askForTools(m machine.Machine, cuda *driver.Compilation) {
 			stat(job.Program.Text, "bin/nvlink lib64/libcudart.so lib64/libcudart_static.a")
 		}
 	}
+}
+
+// discreet keeps the names of unrelated software out of a snapshot, when a system folder
+// is searched for toolchains. Such a folder is not recorded as listed.
+type discreet struct {
+	machine.Machine
+	live machine.Live
+}
+
+func (d discreet) ReadDir(dir string) ([]string, error) {
+	if clean := path.Clean(dir); !slices.Contains(strings.Fields("/ /usr /usr/bin /usr/lib /usr/lib32 /usr/lib64 /usr/libx32 /usr/libexec /usr/local"), clean) {
+		return d.Machine.ReadDir(dir)
+	}
+	names, err := d.live.ReadDir(dir)
+	return slices.DeleteFunc(names, func(name string) bool {
+		isOurs := func(part string) bool { return strings.Contains(name, part) }
+		return name != "lib" && name != "lib64" && !slices.ContainsFunc(strings.Fields("-linux- clang cuda rocm"), isOurs)
+	}), err
 }
