@@ -90,7 +90,12 @@ func (r *rehearsal) arguments() ([]string, error) {
 		switch option, value, joined := strings.Cut(words[i], "="); option {
 		case "--cuda-path":
 			r.cudaPath = value
-		case "--dependency-file", "-dependency-file":
+		case "-o":
+			// One from -Wl, would name a file of the user's.
+			if i++; i < len(words) && strings.HasPrefix(words[i], r.dir) {
+				args = append(args, option, words[i])
+			}
+		case "--dependency-file", "-dependency-file", "--output":
 			if !joined {
 				i++
 			}
