@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -36,8 +37,10 @@ type Recorder struct {
 	Machine
 	Probes []Probe
 
-	stats   map[string]statResult
-	workDir string
+	stats    map[string]statResult
+	unset    []string // variables
+	terminal *Terminal
+	workDir  string
 }
 
 type statResult struct {
@@ -52,7 +55,7 @@ func Record(m Machine) *Recorder {
 	if !reused {
 		stats = make(map[string]statResult, typical)
 	}
-	return &Recorder{Machine: m, Probes: make([]Probe, 0, typical), stats: stats}
+	return &Recorder{Machine: m, Probes: make([]Probe, 0, typical), stats: stats, unset: make([]string, 0, 24)}
 }
 
 // spareStats saves each plan its largest allocation.
@@ -122,9 +125,22 @@ func (r *Recorder) RealPath(path string) (string, error) {
 
 // LookupEnv implements Machine.
 func (r *Recorder) LookupEnv(name string) (string, bool) {
+	if slices.Contains(r.unset, name) {
+		return "", false
+	}
 	value, ok := r.Machine.LookupEnv(name)
-	r.Probes = append(r.Probes, Probe{OpEnv, name, ok})
+	if r.Probes = append(r.Probes, Probe{OpEnv, name, ok}); !ok {
+		r.unset = append(r.unset, name)
+	}
 	return value, ok
+}
+
+// Terminal implements Machine.
+func (r *Recorder) Terminal() Terminal {
+	if r.terminal == nil {
+		r.terminal = new(r.Machine.Terminal())
+	}
+	return *r.terminal
 }
 
 // WorkDir implements Machine.

@@ -76,6 +76,17 @@ func (c *Command) Because(reason jobs.Reason, words ...string) {
 	}
 }
 
+// Reuse adds the words in kept, which add makes on first use. They must not depend on the job.
+func (c *Command) Reuse(kept *[]jobs.Word, add func(*Command)) {
+	if *kept != nil {
+		c.Job.Args = append(c.Job.Args, *kept...)
+		return
+	}
+	start := len(c.Job.Args)
+	add(c)
+	*kept = slices.Clip(c.Job.Args[start:])
+}
+
 // Add adds words because of Why.
 func (c *Command) Add(words ...string) { c.Because(c.Why, words...) }
 

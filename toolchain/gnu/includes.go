@@ -32,7 +32,7 @@ func (tc *Linux) AddSystemIncludes(c *toolchain.Command) {
 		return
 	}
 	// musl has its own versions of clang's headers, and wants them found first.
-	own, onlyOwn := rawpath.Join(tc.ResourceDir, "include"), c.Args.Has(opt.Nostdlibinc)
+	own, onlyOwn := tc.ownIncludes, c.Args.Has(opt.Nostdlibinc)
 	ownReason := toolchain.Rule("clang's own headers, such as stddef.h, lie there")
 	if !c.Args.Has(opt.Nobuiltininc) {
 		if tc.Triple.Arch == toolchain.PPC64LE {
@@ -47,9 +47,12 @@ func (tc *Linux) AddSystemIncludes(c *toolchain.Command) {
 			addIncludes(c, ownReason, own)
 		}
 	}
-	if onlyOwn {
-		return
+	if !onlyOwn {
+		c.Reuse(&tc.systemIncludes, tc.addRootIncludes)
 	}
+}
+
+func (tc *Linux) addRootIncludes(c *toolchain.Command) {
 	if dir, ok := tc.TargetDir("include"); ok {
 		addIncludes(c, toolchain.Probed("clang's installation has headers for this target"), dir)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/cuda"
@@ -58,8 +59,10 @@ type Linux struct {
 	root string // of the system's headers and libraries
 	cuda *cuda.Installation
 	rocm *hip.Installation
-	// libstdcxx is found once: every compile of the plan needs it.
-	libstdcxx []string
+	// These are found once: every compile of the plan needs them.
+	ownIncludes    string
+	libstdcxx      []string
+	systemIncludes []jobs.Word
 }
 
 // NewLinux finds GCC and the library folders.
@@ -69,7 +72,7 @@ func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
 	tc.gcc = detectGCC(&tc.Base)
 	gcc, multiarch := tc.gcc.selected, hosts[triple.Arch].multiarch
 	target.CheckABI(&tc.Base, gcc == nil || gcc.version.olderThan(gccVersion{major: 12, minor: 1}))
-	tc.root = c.SysRoot
+	tc.root, tc.ownIncludes = c.SysRoot, rawpath.Join(c.ResourceDir, "include")
 	if gcc != nil {
 		if own := gcc.libDir + "/../" + gcc.triple + "/sysroot"; c.Clang.UsesGCCSysRoot && c.SysRoot == "" && c.Exists(own) {
 			tc.root = own
