@@ -102,7 +102,15 @@ func (r *Request) pipeline(o offloader, host *Action, phases []Phase) (result *A
 }
 
 func (r *Request) linksBitcodeOnly() bool {
-	return r.Args.Last(opt.HipLink).FromUser() && r.Args.Has(opt.EmitLlvm)
+	// The one that --hipstdpar implies does not count, and stays unclaimed.
+	asked := false
+	for a := range r.Args.Each(opt.HipLink) {
+		if a.FromUser() {
+			a.Claim()
+			asked = true
+		}
+	}
+	return asked && r.Args.Has(opt.EmitLlvm)
 }
 
 // hostLink makes the final link.

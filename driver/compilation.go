@@ -49,10 +49,10 @@ type Compilation struct {
 	// Verbose asks for each job to be shown as it starts.
 	Verbose bool
 
-	passages                                    []passage
-	width                                       int // of diagnostics, or 0
-	tempDir                                     string
-	colors, hidesOptions, printsJobs, inProcess bool
+	passages                                                []passage
+	width                                                   int // of diagnostics, or 0
+	tempDir                                                 string
+	colors, hidesOptions, printsJobs, echoesJobs, inProcess bool
 }
 
 // Database is the part of a compilation database that -MJ writes.
@@ -137,9 +137,17 @@ func (c *Compilation) Print(stdout, stderr io.Writer) error {
 		}
 	}
 	showUpTo(len(c.Diagnostics))
-	for i := 0; c.printsJobs && i < len(c.Plan.Jobs); i++ {
-		job := &c.Plan.Jobs[i]
-		text[standardError] = c.AppendJob(text[standardError], job, job.Argv(names), true)
+	showJobs := func(quoted bool) {
+		for i := range c.Plan.Jobs {
+			job := &c.Plan.Jobs[i]
+			text[standardError] = c.AppendJob(text[standardError], job, job.Argv(names), quoted)
+		}
+	}
+	if c.printsJobs {
+		showJobs(true)
+	}
+	if c.echoesJobs {
+		showJobs(false)
 	}
 	return errors.Join(writeAny(stderr, text[standardError]), writeAny(stdout, text[standardOutput]))
 }

@@ -110,7 +110,7 @@ func (p *planner) conclude() {
 	switch {
 	case p.unreadable:
 	case args.Has(opt.FdriverOnly):
-		out.printsJobs = out.Verbose
+		out.printsJobs, out.echoesJobs = out.Verbose, out.Verbose
 	case args.Has(opt.HASHHASHHASH):
 		out.printsJobs = true
 	case p.Errors() == 0:
