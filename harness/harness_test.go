@@ -88,6 +88,13 @@ func TestUpdateKeepsTheScriptsForm(t *testing.T) {
 	}
 }
 
+func TestBlanksAtLineEnds(t *testing.T) {
+	script := strings.ReplaceAll("machine sample\nclang '-###' -c a.c\njobs 1\n-- a.c --\n", "\n", " \n")
+	if result, _ := run(t, harness.Config{}, script); result.Outcome != harness.Passed {
+		t.Error(result.Message)
+	}
+}
+
 func TestUpdateLeavesAFailingScriptAlone(t *testing.T) {
 	for _, script := range []string{
 		cuda + "plan want\njobs 9\n",

@@ -36,7 +36,7 @@ func readScript(path string) (*script, error) {
 }
 
 func parseScript(path string, saved []byte) (*script, error) {
-	s := &script{path: path, saved: saved, archive: txtar.Parse([]byte(textfile.Decode(saved)))}
+	s := &script{path: path, saved: saved, archive: textfile.Archive(saved)}
 	s.lines = strings.Split(string(s.archive.Comment), "\n")
 	if line, err := s.check(); err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", path, line, err)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/internal/survey"
 	"github.com/gdriver/gdriver/internal/textfile"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -49,7 +50,7 @@ func (s *session) cmdMachine(ts *testscript.TestScript, neg bool, args []string)
 	s.stub = next
 	ts.Setenv("ROOT", next.root)
 	for _, variable := range next.snapshot.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); !strings.Contains(" PWD HOME TMPDIR TMP TEMP TEMPDIR ", " "+name+" ") {
+		if name, value, _ := strings.Cut(variable, "="); !slices.Contains([]string{"PWD", "HOME", "TMPDIR", "TMP", "TEMP", "TEMPDIR"}, name) {
 			ts.Setenv(name, next.rootList(value))
 		}
 	}
@@ -185,22 +186,11 @@ func (b *stub) layOut(dir string) error {
 		case info.IsDir:
 			err = b.layOut(path)
 		case info.IsExecutable:
-			err = writeProgram(b.root+path, b.answers(path)+failingProgram)
+			err = writeProgram(b.root+path, survey.Replay(b.snapshot, path)+failingProgram)
 		default:
 			content, _ := b.snapshot.ReadFile(path)
 			err = os.WriteFile(b.root+path, content, 0o666)
 		}
 	}
 	return err
-}
-
-// answers returns shell commands that print what a GPU detector printed on the original.
-func (b *stub) answers(program string) (commands string) {
-	for _, flag := range [...]string{"", "--only=amdgpu", "--only=nvptx"} {
-		if out, err := b.snapshot.Run([]string{strings.TrimSpace(program + " " + flag)}); err == nil {
-			quoted := "'" + strings.ReplaceAll(string(out), "'", `'\''`) + "'"
-			commands += "if [ \"$*\" = " + strconv.Quote(flag) + " ]; then printf %s " + quoted + "; exit 0; fi\n"
-		}
-	}
-	return commands
 }

@@ -44,11 +44,12 @@ func (c *capture) follow(path string) (*node, string) {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
 		dir := nodes[len(nodes)-1]
-		if dir.children == nil {
+		switch {
+		case dir.children == nil:
 			return nil, ""
-		} else if name == "" || name == "." {
+		case name == "" || name == ".":
 			continue
-		} else if name == ".." {
+		case name == "..":
 			keep := max(len(nodes)-1, 1)
 			nodes, names = nodes[:keep], names[:keep]
 			continue

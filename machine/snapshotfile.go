@@ -34,7 +34,7 @@ func Sample() *Snapshot {
 // ParseSnapshot reads the format that docs/machines.md describes. Errors start with
 // name and a line number.
 func ParseSnapshot(name string, data []byte) (*Snapshot, error) {
-	archive := txtar.Parse([]byte(textfile.Decode(data)))
+	archive := textfile.Archive(data)
 	header, description, _ := strings.Cut(string(archive.Comment), "\n")
 	switch {
 	case strings.TrimSpace(header) == snapshotHeader:

@@ -61,7 +61,7 @@ func (l *Log) Golden() string {
 	}
 	for i := range l.Jobs {
 		job := &l.Jobs[i]
-		fmt.Fprintf(&text, "[%s] %s\n", job.Label(), Quote(job.Argv[0]))
+		fmt.Fprintf(&text, "[%s] %s\n", strings.Join(strings.Fields(job.Label()), "_"), Quote(job.Argv[0]))
 		for _, flag := range job.Flags() {
 			text.WriteString("  " + flag + "\n")
 		}
@@ -77,7 +77,7 @@ func ParseGolden(text string) (*Log, error) {
 		switch _, program, isHeading := strings.Cut(line, "] "); {
 		case strings.TrimSpace(line) == "" || line[0] == '#':
 			continue
-		case hasSeverity(line):
+		case hasSeverity(strings.TrimRight(line, " \t")):
 			log.Diagnostics = append(log.Diagnostics, strings.TrimRight(line, " \t"))
 			continue
 		case isHeading && line[0] == '[' && strings.TrimSpace(program) != "":

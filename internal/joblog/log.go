@@ -3,6 +3,7 @@ package joblog
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -57,7 +58,7 @@ func jobStart(line string) int {
 		return -1
 	}
 	tool := toolOf([]string{program})
-	isKnown := tool != path.Base(program) || strings.Contains(" ld as ar objcopy clang ptxas fatbinary nvlink llvm-link ", " "+tool+" ")
+	isKnown := tool != path.Base(program) || slices.Contains([]string{"ld", "as", "ar", "objcopy", "clang", "ptxas", "fatbinary", "nvlink", "llvm-link"}, tool)
 	isAlone := strings.TrimSpace(line[:start]) == ""
 	switch {
 	case strings.HasPrefix(rest, `"-cc1`), strings.HasPrefix(rest, "-cc1"):
@@ -118,11 +119,11 @@ func unescape(word string) string {
 
 // driverDiagnostic tells "clang++: warning: ..." from what make or a compile says.
 func driverDiagnostic(line string) (string, bool) {
-	before, message, _ := strings.Cut(line, ": ")
+	before, message, _ := strings.Cut(strings.TrimRight(line, " \t"), ": ")
 	name := before[strings.LastIndexAny(before, " \t/")+1:]
 	isDriver := strings.Contains(name, "clang") && !strings.Contains(name, "wrapper") ||
-		strings.Contains(" gdriver cc c++ cpp hipcc ", " "+name+" ")
-	return strings.TrimRight(message, " \t"), isDriver && !strings.Contains(name, ":") && hasSeverity(message)
+		slices.Contains([]string{"gdriver", "cc", "c++", "cpp", "hipcc"}, name)
+	return message, isDriver && !strings.Contains(name, ":") && hasSeverity(message)
 }
 
 func hasSeverity(message string) bool {

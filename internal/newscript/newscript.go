@@ -46,10 +46,7 @@ func Write(r Request) ([]byte, error) {
 	if c := driver.Plan(r.Machine, r.Argv); c.Intent == driver.NotModelled && r.Driver == "" {
 		return nil, fmt.Errorf("%s; --driver records what a real clang does", c.Diagnostics[0].Text)
 	}
-	d, err := newDraft(r)
-	if err != nil {
-		return nil, err
-	}
+	d := newDraft(r)
 	suite, err := harness.NewSuite(harness.Config{Driver: r.Driver, Update: true})
 	if err != nil {
 		return nil, err
@@ -104,19 +101,20 @@ func withOutline(archive *txtar.Archive) *txtar.Archive {
 // draft is a script before it is recorded.
 type draft struct {
 	Request
-	words   []string // quoted
-	isQuery bool
-	// stubs and edits are the arguments of the commands "stub" and "machine".
-	stubs, edits []string
-	files        []txtar.File
+	words []string // quoted
+	// A query, or a response file that cannot be read, prints text and no plan.
+	isQuery, isUnreadable bool
+	// These are the arguments of the commands "stub", "machine" and "chmod".
+	stubs, edits, programs []string
+	files                  []txtar.File
 }
 
-func newDraft(r Request) (*draft, error) {
+func newDraft(r Request) *draft {
 	d := &draft{Request: r}
 	args := slices.DeleteFunc(slices.Clone(r.Argv[1:]), func(word string) bool { return word == "-###" })
 	expanded, err := options.ExpandResponseFiles(r.Machine, options.Words(args))
 	if err != nil {
-		return nil, err
+		expanded, d.isUnreadable = options.Words(args), true
 	}
 	d.copyLocal(r.Machine.WorkDir(), "")
 	parsed, _ := options.Parse(expanded)
@@ -140,7 +138,7 @@ func newDraft(r Request) (*draft, error) {
 	for _, word := range args {
 		d.words = append(d.words, d.move(word))
 	}
-	return d, nil
+	return d
 }
 
 func (d *draft) archive(negation string) *txtar.Archive {
@@ -154,7 +152,7 @@ func (d *draft) archive(negation string) *txtar.Archive {
 		name = "driver " + quote(name)
 	}
 	mode, checks, goldens := " '-###' ", "plan "+goldenName, []txtar.File{{Name: goldenName}}
-	if d.isQuery {
+	if d.isQuery || d.isUnreadable {
 		mode, checks = " ", "cmp stdout stdout.golden\ncmp stderr stderr.golden"
 		goldens = []txtar.File{{Name: "stdout.golden"}, {Name: "stderr.golden"}}
 	}
@@ -166,6 +164,9 @@ func (d *draft) archive(negation string) *txtar.Archive {
 	lines := []string{"# gdriver script 1", strings.Join(append([]string{"machine", source}, d.edits...), " ")}
 	for chunk := range slices.Chunk(d.stubs, 6) {
 		lines = append(lines, "stub "+strings.Join(chunk, " "))
+	}
+	for _, program := range d.programs {
+		lines = append(lines, "chmod 755 "+program)
 	}
 	lines = append(lines, negation+name+mode+strings.Join(d.words, " "), checks, "\n")
 	archive.Comment = []byte(strings.Join(lines, "\n"))

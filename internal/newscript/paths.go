@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/internal/survey"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -47,7 +48,7 @@ func (d *draft) copyLocal(work, dir string) {
 		case info.IsDir:
 			d.copyLocal(work, path)
 		case info.IsExecutable:
-			d.stubs = append(d.stubs, quote(path+"*"))
+			d.addProgram(path)
 		case len(content) == 0 || strings.Contains(path, "$") || strings.Contains("\n"+string(content), "\n-- "):
 			d.stubs = append(d.stubs, quote(path))
 		default:
@@ -56,9 +57,21 @@ func (d *draft) copyLocal(work, dir string) {
 	}
 }
 
+// addProgram makes a stand-in that prints what a GPU detector printed.
+func (d *draft) addProgram(path string) {
+	for _, name := range [...]string{path, "./" + path, d.absolute(path)} {
+		if commands := survey.Replay(d.Snapshot, name); commands != "" {
+			d.files = append(d.files, txtar.File{Name: path, Data: []byte("#!/bin/sh\n" + commands + "exit 1\n")})
+			d.programs = append(d.programs, quote(path))
+			return
+		}
+	}
+	d.stubs = append(d.stubs, quote(path+"*"))
+}
+
 // addInput makes an empty stand-in, as clang wants its inputs to exist.
 func (d *draft) addInput(path string) {
-	if path == "-" || path == "" || strings.HasPrefix(path, "/dev/") || machine.Exists(d.Snapshot, path) {
+	if path == "-" || path == "" || path[0] == '@' || strings.HasPrefix(path, "/dev/") || machine.Exists(d.Snapshot, path) {
 		return
 	}
 	list, entry := &d.edits, quote("+"+d.absolute(path))

@@ -6,6 +6,7 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/joblog"
 	"github.com/gdriver/gdriver/internal/plandiff"
+	"github.com/gdriver/gdriver/internal/shell"
 	"github.com/gdriver/gdriver/internal/textfile"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -36,6 +37,17 @@ func Log(c *driver.Compilation) *joblog.Log {
 	}
 	log.Jobs = joblog.Describe(commands)
 	return log
+}
+
+// Replay returns shell commands that print what a GPU detector printed on the original.
+func Replay(snapshot *machine.Snapshot, program string) (commands string) {
+	for _, flags := range [][]string{nil, {"--only=amdgpu"}, {"--only=nvptx"}} {
+		if out, err := snapshot.Run(append([]string{program}, flags...)); err == nil {
+			printf := shell.AppendCommand(nil, "printf", "%s", string(out))
+			commands += `if [ "$*" = "` + strings.Join(flags, " ") + `" ]; then ` + strings.TrimSuffix(string(printf), "\n") + "; exit 0; fi\n"
+		}
+	}
+	return commands
 }
 
 // IsSnapshot reports whether a file starts as a snapshot of any version does.

@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"strings"
 	"unicode/utf16"
+
+	"golang.org/x/tools/txtar"
 )
 
 // Decode undoes what Windows and editors do to a text file: byte-order marks, UTF-16
-// (as PowerShell redirects), CRLF and a missing final newline.
+// (as PowerShell redirects), other line ends and a missing final newline.
 func Decode(data []byte) string {
 	text := string(data)
 	switch {
@@ -18,10 +20,25 @@ func Decode(data []byte) string {
 		text = fromUTF16(data, binary.BigEndian)
 	}
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text = strings.TrimSuffix(text, "\r") + "\n"
 	}
 	return text
+}
+
+// Archive reads a txtar file, even if blanks follow the names of its sections.
+func Archive(data []byte) *txtar.Archive {
+	text := make([]byte, 0, len(data))
+	for line := range strings.Lines(Decode(data)) {
+		if marker := strings.TrimRight(line, " \t\n"); strings.HasPrefix(marker, "-- ") && strings.HasSuffix(marker, " --") {
+			line = marker + "\n"
+		}
+		text = append(text, line...)
+	}
+	return txtar.Parse(text)
 }
 
 func fromUTF16(data []byte, order binary.ByteOrder) string {
