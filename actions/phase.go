@@ -24,14 +24,14 @@ var stops = [...]struct {
 	{PhaseAssemble, []opt.ID{opt.LowerC}},
 }
 
-// FinalPhase returns the last phase to run and the option that says so, if any.
-func FinalPhase(args *options.Args) (Phase, *options.Arg) {
+// FinalPhase returns the last phase to run.
+func FinalPhase(args *options.Args) Phase {
 	for _, stop := range stops {
-		if a := args.Last(stop.options...); a != nil {
-			return stop.last, a
+		if args.Has(stop.options...) {
+			return stop.last
 		}
 	}
-	return PhaseLink, nil
+	return PhaseLink
 }
 
 // FirstPhase returns the phase in which a file of the type is first read.

@@ -24,16 +24,15 @@ func (p *planner) selectTool(a *actions.Action, tc toolchain.ToolChain) selectio
 	s := selection{tool: toolFor(a.Kind, tc), inputs: a.Inputs}
 	onDevice := a.Device != actions.NoOffload
 	last := a
-	absorb := func(kind actions.Kind, allowed func(*actions.Action) bool) bool {
+	absorb := func(kind actions.Kind, allowed func(*actions.Action) bool) {
 		earlier, crossed := predecessor(last.Inputs, onDevice)
 		if earlier == nil || earlier.Kind != kind || !allowed(earlier) {
-			return false
+			return
 		}
 		s.tool, s.inputs, last = clang.Compiler{}, earlier.Inputs, earlier
 		if crossed != nil {
 			s.crossed = append(s.crossed, crossed)
 		}
-		return true
 	}
 	args := p.DriverArgs
 	if earlier, _ := predecessor(a.Inputs, onDevice); earlier != nil && earlier.Kind != actions.Input {

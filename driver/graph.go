@@ -16,7 +16,7 @@ func (p *planner) buildGraph(sources []actions.Source) {
 		p.Report(msg.NoInputFiles)
 		return
 	}
-	final, _ := p.finalPhase()
+	final := p.finalPhase()
 	if final == actions.PhaseLink {
 		p.prepareLink(sources)
 	}

@@ -152,10 +152,12 @@ func (p *planner) installedGPUs() []string {
 		return nil
 	}
 	argv := []string{program}
-	if p.Offload == actions.OffloadHIP {
+	switch p.Offload {
+	case actions.OffloadHIP:
 		argv = append(argv, "--only=amdgpu")
-	} else if p.Offload == actions.OffloadCUDA {
+	case actions.OffloadCUDA:
 		argv = append(argv, "--only=nvptx")
+	default:
 	}
 	out, err := p.Machine.Run(argv)
 	if err != nil {

@@ -16,17 +16,15 @@ func (p *planner) sources() []actions.Source {
 	if len(sources) == 0 && p.Mode == toolchain.ModeCPP {
 		return []actions.Source{{Type: actions.C, Arg: claimed(options.New(nil, opt.INPUT, "-"))}}
 	}
-	if len(sources) > 0 && len(p.config.tail) > 0 {
-		if final, _ := p.finalPhase(); final == actions.PhaseLink {
-			sources = append(sources, p.classify(p.config.tail)...)
-		}
+	if len(sources) > 0 && len(p.config.tail) > 0 && p.finalPhase() == actions.PhaseLink {
+		sources = append(sources, p.classify(p.config.tail)...)
 	}
 	return sources
 }
 
-func (p *planner) finalPhase() (actions.Phase, *options.Arg) {
+func (p *planner) finalPhase() actions.Phase {
 	if p.Mode == toolchain.ModeCPP {
-		return actions.PhasePreprocess, nil
+		return actions.PhasePreprocess
 	}
 	return actions.FinalPhase(p.DriverArgs)
 }
@@ -58,10 +56,12 @@ func (p *planner) warnOfLateLanguage(args []*options.Arg) {
 	var late *options.Arg
 	anyInput := false
 	for _, a := range args {
-		if a.ID == opt.INPUT {
+		switch a.ID {
+		case opt.INPUT:
 			late, anyInput = nil, true
-		} else if a.ID == opt.X {
+		case opt.X:
 			late = a
+		default:
 		}
 	}
 	if late != nil && anyInput {

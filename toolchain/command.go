@@ -84,7 +84,7 @@ func (c *Command) Reuse(kept *[]jobs.Word, add func(*Command)) {
 	}
 	start := len(c.Job.Args)
 	add(c)
-	*kept = slices.Clip(c.Job.Args[start:])
+	*kept = slices.Clone(c.Job.Args[start:])
 }
 
 // Add adds words because of Why.

@@ -126,7 +126,7 @@ func (s *source) words(output string) []string {
 }
 
 func (u *unit) links() bool {
-	final, _ := actions.FinalPhase(u.plan.Args)
+	final := actions.FinalPhase(u.plan.Args)
 	last := &u.plan.Plan.Jobs[len(u.plan.Plan.Jobs)-1]
 	return final == actions.PhaseLink && last.Side == jobs.Host &&
 		(last.Tool == jobs.Linker || last.Tool == jobs.LinkerWrapper || last.Tool == jobs.Archiver)

@@ -37,7 +37,7 @@ var (
 	InvalidGCCInstallDir     = message{Severity: diag.Error, Format: "'%0' does not contain a GCC installation"}
 	InvalidThreadModel       = message{Severity: diag.Error, Format: "invalid thread model '%0' in '%1' for this target"}
 	XarchNeedsValue          = message{Severity: diag.Error, Format: "invalid Xarch argument: '%0', options requiring arguments are unsupported"}
-	XarchDriverOption        = message{Severity: diag.Error, Format: "invalid Xarch argument: '%0', not all driver options can be forwared via Xarch argument"} //nolint:misspell // clang's spelling
+	XarchDriverOption        = message{Severity: diag.Error, Format: "invalid Xarch argument: '%0', not all driver options can be forwared via Xarch argument"} // clang's spelling
 	XopenmpNeedsValue        = message{Severity: diag.Error, Format: "invalid -Xopenmp-target argument: '%0', options requiring arguments are unsupported"}
 	XopenmpNeedsTriple       = message{Severity: diag.Error, Format: "cannot deduce implicit triple value for -Xopenmp-target, specify triple using -Xopenmp-target=<triple>"}
 )

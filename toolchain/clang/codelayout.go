@@ -189,6 +189,6 @@ func constructorAliases(c *cc1) {
 }
 
 func addressSignificance(c *cc1) {
-	byDefault := c.UsesIntegratedAssembler() && !(c.Triple.OS == "linux" && c.Distro().Family == toolchain.Gentoo)
+	byDefault := c.UsesIntegratedAssembler() && (c.Triple.OS != "linux" || c.Distro().Family != toolchain.Gentoo)
 	c.If(opt.Faddrsig, opt.FnoAddrsig, byDefault, "-faddrsig")
 }

@@ -17,7 +17,7 @@ import (
 
 var (
 	needsSessionTime = diag.Message{Severity: diag.Error, Format: "option '-fmodules-validate-once-per-build-session' requires '-fbuild-session-timestamp=<seconds since Epoch>' or '-fbuild-session-file=<file>'"}
-	interfaceClash   = diag.Message{Severity: diag.Warning, Groups: "reduced-bmi-output-overrided", Format: "the implicit output of reduced BMI may be overrided by the output file specified by '--precompile'. please consider use '-fmodule-output=' to specify the output file for reduced BMI explicitly"} //nolint:misspell // clang's spelling
+	interfaceClash   = diag.Message{Severity: diag.Warning, Groups: "reduced-bmi-output-overrided", Format: "the implicit output of reduced BMI may be overrided by the output file specified by '--precompile'. please consider use '-fmodule-output=' to specify the output file for reduced BMI explicitly"} // clang's spelling
 )
 
 func modules(c *cc1) {

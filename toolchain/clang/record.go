@@ -60,7 +60,8 @@ func compilationDatabase(c *cc1) {
 		}
 	}
 	entry.text(", ", "--target="+c.Triple.String())
-	c.Database = append(entry.words, jobs.Word{Text: "]},\n"})
+	entry.words = append(entry.words, jobs.Word{Text: "]},\n"})
+	c.Database = entry.words
 }
 
 type databaseEntry struct{ words []jobs.Word }

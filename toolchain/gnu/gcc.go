@@ -165,7 +165,7 @@ func (d *gccDetector) scanVersions(parent, up, triple string) {
 		if found.newerThan(newest) {
 			newest = found
 		}
-		if len(names) > 1 && found.newerThan(newestWithHeaders) && found.libstdcxxDirs(d.Base) != nil {
+		if len(names) > 1 && found.newerThan(newestWithHeaders) && found.hasOwnLibstdcxx(d.Base) {
 			newestWithHeaders = found
 		}
 	}

@@ -2,6 +2,7 @@ package gnu
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/opt"
@@ -117,6 +118,12 @@ func (tc *ELF) libcxxDirs() []string {
 	}
 	tc.Tried(toolchain.SearchCXXHeaders, "", "include/c++")
 	return nil
+}
+
+// hasOwnLibstdcxx does not count the SDKs' folders, which name no version.
+func (g *gccInstallation) hasOwnLibstdcxx(b *toolchain.Base) bool {
+	dirs := g.libstdcxxDirs(b)
+	return dirs != nil && !strings.HasSuffix(dirs[0], "++")
 }
 
 // libstdcxxDirs tries the layouts of cross compilers, Debian, plain GCC, Gentoo and
