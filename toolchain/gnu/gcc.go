@@ -135,22 +135,23 @@ func (d *gccDetector) scanLibDir(lib string, triples []string) {
 	native, _ := d.Machine.ReadDir(lib + "/gcc")
 	cross, _ := d.Machine.ReadDir(lib + "/gcc-cross")
 	for _, triple := range triples {
+		var found []*gccInstallation
 		if slices.Contains(native, triple) {
-			d.scanVersions(lib+"/gcc/"+triple, "/../../..", triple)
+			found = d.scanVersions(found, lib+"/gcc/"+triple, "/../../..", triple)
 		}
 		if slices.Contains(cross, triple) {
-			d.scanVersions(lib+"/gcc-cross/"+triple, "/../../..", triple)
+			found = d.scanVersions(found, lib+"/gcc-cross/"+triple, "/../../..", triple)
 		}
 		if d.Triple.Vendor == "oe" || d.Triple.Vendor == "fsl" {
-			d.scanVersions(lib+"/"+triple, "/../..", triple)
+			found = d.scanVersions(found, lib+"/"+triple, "/../..", triple)
 		}
+		d.selectNewest(found)
 	}
 }
 
-// scanVersions picks the newest, even if it lacks the C++ headers that an older one has.
-func (d *gccDetector) scanVersions(parent, up, triple string) {
+// scanVersions appends the installations that are newer than the one selected so far.
+func (d *gccDetector) scanVersions(found []*gccInstallation, parent, up, triple string) []*gccInstallation {
 	oldest := gccVersion{major: 4, minor: 1, patch: 1}
-	var newest, newestWithHeaders *gccInstallation
 	names, _ := d.Machine.ReadDir(parent)
 	for _, name := range names {
 		dir, version := parent+"/"+name, parseGCCVersion(name)
@@ -161,12 +162,22 @@ func (d *gccDetector) scanVersions(parent, up, triple string) {
 		if version.olderThan(oldest) || d.selected != nil && !d.selected.version.olderThan(version) {
 			continue
 		}
-		found := d.inspect(dir, up, triple)
-		if found.newerThan(newest) {
-			newest = found
+		if g := d.inspect(dir, up, triple); g != nil {
+			found = append(found, g)
 		}
-		if len(names) > 1 && found.newerThan(newestWithHeaders) && found.hasOwnLibstdcxx(d.Base) {
-			newestWithHeaders = found
+	}
+	return found
+}
+
+// selectNewest picks the newest, even if it lacks the C++ headers that an older one has.
+func (d *gccDetector) selectNewest(found []*gccInstallation) {
+	var newest, newestWithHeaders *gccInstallation
+	for _, g := range found {
+		if g.newerThan(newest) {
+			newest = g
+		}
+		if len(found) > 1 && g.newerThan(newestWithHeaders) && g.hasOwnLibstdcxx(d.Base) {
+			newestWithHeaders = g
 		}
 	}
 	if newestWithHeaders != nil && newestWithHeaders != newest {
@@ -176,7 +187,7 @@ func (d *gccDetector) scanVersions(parent, up, triple string) {
 }
 
 func (g *gccInstallation) newerThan(other *gccInstallation) bool {
-	return g != nil && (other == nil || other.version.olderThan(g.version))
+	return other == nil || other.version.olderThan(g.version)
 }
 
 // inspect returns nil for a folder without start files.
