@@ -243,6 +243,9 @@ func (s *Snapshot) readAbsent(line string) error {
 	if list, ok := strings.CutPrefix(names[0], "{"); ok && line[0] != '"' && strings.HasSuffix(list, "}") {
 		names = strings.Split(strings.TrimSuffix(list, "}"), ",")
 	}
+	if slices.ContainsFunc(names, func(name string) bool { return name == "" || name == "/" }) {
+		return fmt.Errorf("%q names nothing", line)
+	}
 	var folders []*node
 	if dir == everyPathFolder+"/" {
 		folders = s.pathFolders()
