@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -46,7 +47,7 @@ func findOther(name string) (string, error) {
 	}
 	problem := errors.New("no such program")
 	for _, path := range candidates {
-		if !CanExecute(Live{}, path) {
+		if !CanExecute(Live{}, path) || len(candidates) > 1 && isLauncher(path) {
 			continue
 		}
 		if !IsSelf(path) {
@@ -55,6 +56,12 @@ func findOther(name string) (string, error) {
 		problem = errors.New("that is gdriver itself, not a clang")
 	}
 	return "", problem
+}
+
+// isLauncher holds for the links by which a cache stands in for every compiler on PATH.
+func isLauncher(path string) bool {
+	target, _ := os.Readlink(path)
+	return slices.Contains([]string{"ccache", "sccache", "distcc", "icecc"}, filepath.Base(target))
 }
 
 // IsSelf reports whether path is the running program, or a link to it.

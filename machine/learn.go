@@ -60,6 +60,9 @@ func ask(path string) (*Clang, error) {
 		return nil, cmp.Or(err, otherErr)
 	}
 	clang := &Clang{Path: path}
+	if len(plain.compile) > 0 {
+		clang.Path = plain.compile[0] // path may be a script that starts it
+	}
 	clang.readBanner(plain.lines)
 	clang.readCompile(plain.compile)
 	for i, word := range unwinding.compile {

@@ -71,10 +71,10 @@ func (p *process) becomeClang(argv []string) int {
 	if err != nil {
 		return p.fail(err)
 	}
-	// clang finds its installation by its first argument, unless that is no path.
-	self := filepath.Join(filepath.Dir(path), p.name)
-	if !driver.IsCompilerName(p.name) {
-		self = path
+	self := path
+	if real, err := filepath.EvalSymlinks(path); err == nil && driver.IsCompilerName(p.name) {
+		// With -no-canonical-prefixes this must be a path, and beside the binary it can be no other clang's.
+		self = filepath.Join(filepath.Dir(real), p.name)
 	}
 	err = syscall.Exec(path, append([]string{self}, argv[1:]...), os.Environ())
 	return p.fail(fmt.Errorf("cannot run %s: %w", path, err))

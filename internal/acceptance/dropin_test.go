@@ -88,6 +88,19 @@ func TestWhatIsNotModelledGoesToClang(t *testing.T) {
 	}
 }
 
+func TestScriptsAndCachesAreSeenThrough(t *testing.T) {
+	p := newProject(t, map[string]string{"a.c": "", "script": "#!/bin/sh\nexec " + reftools.LLVM(t, "clang") + ` "$@"`, "ccache": "#!/bin/sh\nexit 1"})
+	const plan = " clang -### -c a.c"
+	want := p.run("$LLVM/bin/" + plan[1:])
+	for _, settings := range []string{
+		"GDRIVER_CLANG=./script", "mkdir cache; ln -s ../ccache cache/clang-22; GDRIVER_CLANG= PATH=$PWD/cache:$PATH",
+	} {
+		if got := p.run("export XDG_CACHE_HOME=$PWD/learned; " + settings + plan); got != want {
+			t.Errorf("%s:\n%s\nwant\n%s", settings, got, want)
+		}
+	}
+}
+
 func TestLongCommandsGetResponseFiles(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"a.c":       "int main(void) { return sizeof LONG - 1 != 200000; }",
