@@ -16,7 +16,7 @@ import (
 // readCommandLine sets InputArgs to the configuration files' arguments and the user's.
 func (p *planner) readCommandLine(words []options.Word) {
 	args, missing := options.Parse(words)
-	p.styleDiagnostics(args)
+	p.styleDiagnostics(withoutValuesOfE(args))
 	p.locate(args)
 	p.selectMode(args)
 	p.InputArgs = args
@@ -28,6 +28,22 @@ func (p *planner) readCommandLine(words []options.Word) {
 		p.InputArgs.Append(p.config.head...)
 		p.InputArgs.Append(args.Without(opt.Config).All()...)
 	}
+}
+
+// withoutValuesOfE returns what clang sees before it knows its mode. Then -E is DXC's
+// option, which takes the next word.
+func withoutValuesOfE(args *options.Args) *options.Args {
+	if args.Peek(opt.E) == nil {
+		return args
+	}
+	out, taken := args.Like(), false
+	for _, a := range args.All() {
+		if !taken {
+			out.Append(a)
+		}
+		taken = !taken && a.Is(opt.E) && a.Written().Spelling == "-E"
+	}
+	return out
 }
 
 // styleDiagnostics reads only the command line: configuration files come too late.
