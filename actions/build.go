@@ -73,7 +73,7 @@ func (r *Request) build(o offloader) []*Action {
 		}
 		host, toLink := r.pipeline(o, o.start(input), phases)
 		if toLink {
-			if !r.DeviceOnly && !r.linksBitcodeOnly() {
+			if !r.linksBitcodeOnly() && !r.DeviceOnly {
 				linkerInputs = append(linkerInputs, host)
 			}
 			host = nil
