@@ -38,12 +38,15 @@ type Result struct {
 // job are removed, and so are all temporary files. The error is not a job's: it
 // means that the run could not start, or was cancelled.
 func (e *Executor) Execute(ctx context.Context, plan *Plan) (results []Result, err error) {
-	dir, err := MakeTempDir(e.TempDir)
-	if err != nil && plan.hasTemps() {
-		return nil, err
-	}
-	if err == nil {
-		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	dir := e.TempDir
+	// A lone compile is the commonest plan, and needs no folder.
+	if lone := len(plan.Jobs) == 1 && plan.Jobs[0].Tool == Compiler; !lone || plan.hasTemps() {
+		own, makeErr := MakeTempDir(e.TempDir)
+		if makeErr != nil && plan.hasTemps() {
+			return nil, makeErr
+		} else if dir = own; makeErr == nil {
+			defer func() { err = errors.Join(err, os.RemoveAll(own)) }()
+		}
 	}
 	s := newSchedule(e, plan, dir)
 	s.run(ctx)

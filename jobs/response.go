@@ -1,13 +1,13 @@
 package jobs
 
 import (
+	"context"
 	"errors"
 	"os"
 )
 
-// throughResponseFile moves the command's arguments into a file and returns the
-// command that reads it.
-func throughResponseFile(c Command) ([]string, error) {
+// spawnWithResponseFile moves the command's arguments into a file while it runs.
+func spawnWithResponseFile(ctx context.Context, c Command) error {
 	// clang picks its mode from the first argument before it reads response files.
 	keep := 1
 	if c.Job.Tool == Compiler || c.Job.Tool == IntegratedAssembler {
@@ -19,15 +19,16 @@ func throughResponseFile(c Command) ([]string, error) {
 	}
 	file, err := os.CreateTemp(c.TempDir, "response-*.txt")
 	if err != nil {
-		return nil, err
+		return err
 	}
+	defer os.Remove(file.Name()) //nolint:errcheck // nothing could be done
 	_, err = file.Write(text)
 	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, err
+		return err
 	}
 	argv := c.Argv[:keep:keep]
 	if c.Job.Response == OptionsFile {
-		return append(argv, "--options-file", file.Name()), nil
+		return spawn(ctx, append(argv, "--options-file", file.Name()), c.Stdio)
 	}
-	return append(argv, "@"+file.Name()), nil
+	return spawn(ctx, append(argv, "@"+file.Name()), c.Stdio)
 }

@@ -21,7 +21,8 @@ type Command struct {
 	Job  *Job
 	Argv []string
 	Stdio
-	// TempDir is a folder that is removed when the plan ends.
+	// TempDir is the folder for temporary files. Unless the plan is a lone compile, it
+	// is the plan's own and is removed with it.
 	TempDir string
 }
 
@@ -56,11 +57,7 @@ func (Processes) Run(ctx context.Context, c Command) error {
 	if !errors.Is(err, syscall.E2BIG) || c.Job.Response == NoResponseFile {
 		return err
 	}
-	argv, err := throughResponseFile(c)
-	if err != nil {
-		return err
-	}
-	return spawn(ctx, argv, c.Stdio)
+	return spawnWithResponseFile(ctx, c)
 }
 
 func spawn(ctx context.Context, argv []string, stdio Stdio) error {

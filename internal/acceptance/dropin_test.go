@@ -106,7 +106,7 @@ func TestLongCommandsGetResponseFiles(t *testing.T) {
 		"a.c":       "int main(void) { return sizeof LONG - 1 != 200000; }",
 		"flags.rsp": `-DLONG=\"` + strings.Repeat("x", 200_000) + `\"`,
 	})
-	p.run("clang @flags.rsp a.c; ./a.out")
+	p.run("clang @flags.rsp -c a.c; clang a.o; ./a.out")
 	p.expectNoTemporaries()
 }
 

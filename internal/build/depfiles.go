@@ -143,7 +143,7 @@ func dropTemporaries(c jobs.Command) error {
 			}
 		}
 	}
-	if info, err := os.Stat(path); path == "" || err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); path == "" || err != nil || !info.Mode().IsRegular() || c.TempDir == "" {
 		return nil //nolint:nilerr // the linker wrote none
 	}
 	text, err := os.ReadFile(path)
