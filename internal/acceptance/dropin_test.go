@@ -68,7 +68,7 @@ func TestLitUsesGdriverAsClang(t *testing.T) {
 			"config.environment.update(os.environ)\nconfig.substitutions.append(('%clang', 'clang'))\n",
 		"a.c": "// RUN: %clang -### -O2 -c %s 2>&1 | FileCheck %s\n// RUN: %clang -cc1 -fsyntax-only %s\n// CHECK: \"-cc1\" {{.*}} \"-O2\"\n",
 	})
-	lit := reftools.File(t, reftools.LLVMDir(t)+"/build/utils/lit/lit.py")
+	lit := reftools.LLVM(t, "lit")
 	p.expect(p.run("PATH=$PATH:$LLVM/bin "+reftools.Program(t, "python3")+" "+lit+" -v ."), "PASS")
 }
 
