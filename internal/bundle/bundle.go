@@ -57,9 +57,6 @@ const (
 	maxID           = 1 << 12
 )
 
-// Is reports whether data starts a binary bundle, compressed or not.
-func Is(data span.Span) bool { return data.HasPrefix(Magic) || data.HasPrefix(CompressedMagic) }
-
 // Parse reads the binary bundle, compressed or not, at the start of data. It also
 // returns how many bytes that takes, since a linked file holds several in a row.
 func Parse(data span.Span) (entries []Entry, size uint64, err error) {

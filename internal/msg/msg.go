@@ -103,7 +103,6 @@ var (
 	TreatedAsCXX       = message{Severity: diag.Warning, Groups: "deprecated", Format: "treating '%0' input as '%1' when in C++ mode, this behavior is deprecated"}
 	Deprecated         = message{Severity: diag.Warning, Groups: "deprecated", Format: "argument '%0' is deprecated, use '%1' instead"}
 	Overriding         = message{Severity: diag.Warning, Groups: "overriding-option", Format: "overriding '%0' option with '%1'"}
-	IgnoredForTarget   = message{Severity: diag.Warning, Groups: "option-ignored", Format: "ignoring '%0' option as it is not currently supported for target '%1'"}
 	IgnoredForCPU      = message{Severity: diag.Warning, Groups: "option-ignored", Format: "ignoring '%0' option as it is not currently supported for processor '%1'"}
 	SlashU             = message{Severity: diag.Warning, Groups: "slash-u-filename", Format: "'/U%0' treated as the '/U' option"}
 	UseDashDash        = message{Severity: diag.Note, Format: "use '--' to treat subsequent arguments as filenames"}

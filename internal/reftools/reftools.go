@@ -63,9 +63,6 @@ func CUDA(t testing.TB) string { t.Helper(); return offloadTool(t, "cuda") }
 // ROCm returns the root of the HIP headers, runtime and device libraries.
 func ROCm(t testing.TB) string { t.Helper(); return offloadTool(t, "rocm") }
 
-// OMPBC returns the folder of empty stand-ins for the OpenMP GPU runtimes.
-func OMPBC(t testing.TB) string { t.Helper(); return offloadTool(t, "ompbc") }
-
 func offloadTool(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("OFFLOAD_TOOLS")
