@@ -38,15 +38,11 @@ func liveMachine(clang string) (machine.Machine, error) {
 	if os.Getenv(machine.LearningVariable) != "" {
 		return nil, errors.New("gdriver was taken for the clang that it models: set GDRIVER_CLANG to a real one")
 	}
-	path, err := machine.FindClang(clang)
+	m, err := machine.Local(clang)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := machine.Learn(path)
-	if err != nil {
-		return nil, err
-	}
-	return machine.Live{Compiler: settings}, nil
+	return m, nil
 }
 
 // snapshotMachine reads a snapshot, or takes the built-in one for "sample". The user's

@@ -15,47 +15,14 @@ import (
 
 // This file decides how code is addressed, aligned and split into sections.
 
-// relocation is how position-independent the code is.
-type relocation struct {
-	level int // 0 for none, 1 for -fpic, 2 for -fPIC
-	pie   bool
-	model string
-	cause *options.Arg
-}
-
-// readRelocation mirrors ParsePICArgs.
-func readRelocation(c *toolchain.Command) relocation {
-	r := relocation{pie: c.PIE, model: "static"}
-	if c.PIE || c.ForcesPIC {
-		r.level = 2
-	}
-	c.Args.Claim(opt.FnoRopi, opt.FnoRwpi)
-	a := c.Args.Last(opt.FPIC, opt.FnoPIC, opt.Fpic, opt.FnoPic, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
-	if a != nil && !c.ForcesPIC {
-		r.level, r.pie, r.cause = 0, a.Is(opt.FPIE, opt.Fpie), a
-		if a.Is(opt.FPIC, opt.FPIE) {
-			r.level = 2
-		} else if a.Is(opt.Fpic, opt.Fpie) {
-			r.level = 1
-		}
-	}
-	if kernel := c.Args.Last(opt.Mkernel, opt.FappleKext); kernel != nil {
-		r.level, r.pie, r.cause = 0, false, kernel
-	}
-	if r.level > 0 {
-		r.model = "pic"
-	}
-	return r
-}
-
 func relocationModel(c *cc1) {
-	c.pic = readRelocation(c.Command)
-	c.For(c.pic.cause, "-mrelocation-model", c.pic.model)
-	if c.pic.level > 0 {
-		c.For(c.pic.cause, "-pic-level", strconv.Itoa(c.pic.level))
+	c.pic = codegen.ReadRelocation(c.Command)
+	c.For(c.pic.Cause, "-mrelocation-model", c.pic.Model)
+	if c.pic.Level > 0 {
+		c.For(c.pic.Cause, "-pic-level", strconv.Itoa(c.pic.Level))
 	}
-	if c.pic.pie {
-		c.For(c.pic.cause, "-pic-is-pie")
+	if c.pic.PIE {
+		c.For(c.pic.Cause, "-pic-is-pie")
 	}
 	c.Args.Claim(opt.Mcmse)
 }
@@ -63,7 +30,7 @@ func relocationModel(c *cc1) {
 func interposition(c *cc1) {
 	a := c.Args.Last(opt.FsemanticInterposition, opt.FnoSemanticInterposition)
 	switch {
-	case c.pic.level == 0 || c.pic.pie:
+	case c.pic.Level == 0 || c.pic.PIE:
 	case a.Is(opt.FsemanticInterposition):
 		c.Render(a)
 	case a == nil || !c.isArch(toolchain.X8664, toolchain.AArch64):
@@ -73,7 +40,7 @@ func interposition(c *cc1) {
 
 func externalAccess(c *cc1) {
 	a := c.Args.Last(opt.FdirectAccessExternalData, opt.FnoDirectAccessExternalData)
-	if byDefault := c.pic.level == 0; a.Is(opt.FdirectAccessExternalData) != byDefault {
+	if byDefault := c.pic.Level == 0; a.Is(opt.FdirectAccessExternalData) != byDefault {
 		c.Render(a)
 	}
 	if c.isArch(toolchain.X8664, toolchain.AArch64) {

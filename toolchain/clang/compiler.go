@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 	"github.com/gdriver/gdriver/toolchain/internal/instrument"
 )
 
@@ -32,7 +33,7 @@ type cc1 struct {
 	// kernel is -mkernel or -fapple-kext.
 	kernel *options.Arg
 
-	pic                                   relocation
+	pic                                   codegen.Relocation
 	sanitizers                            *instrument.Sanitizers
 	freestanding, unifiedLTO, modernCXX   bool
 	keepsFramePointer, needsCallFrameInfo bool

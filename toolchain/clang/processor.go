@@ -19,7 +19,7 @@ import (
 var noOutlineAtomics = diag.Message{Severity: diag.Warning, Groups: "option-ignored", Format: "'%0' does not support '-%1'; flag ignored"}
 
 func processor(c *cc1) {
-	target.AddCodeModel(c.Command, c.pic.level == 0)
+	target.AddCodeModel(c.Command, c.pic.Level == 0)
 	if a := c.Args.Last(opt.MtlsSizeEQ); a != nil {
 		if !c.isArch(toolchain.AArch64) {
 			c.Reject(a.Name())

@@ -10,6 +10,7 @@ import (
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 )
 
 // xray is what the XRay options of one job come to.
@@ -35,7 +36,7 @@ func parseXRay(c *toolchain.Command) *xray {
 		if arch := c.Triple.Arch; arch != toolchain.X8664 && arch != toolchain.AArch64 {
 			c.Reject("-fxray-shared")
 		}
-		if !isPIC(c) {
+		if codegen.ReadRelocation(c).Level == 0 {
 			c.Report(msg.NotValidWithout, "-fxray-shared", "-fPIC")
 		}
 	}
@@ -53,14 +54,6 @@ func parseXRay(c *toolchain.Command) *xray {
 	}
 	x.modes = xrayModes(c.Args, a)
 	return x
-}
-
-func isPIC(c *toolchain.Command) bool {
-	if c.Args.Has(opt.Mkernel, opt.FappleKext) {
-		return false
-	}
-	a := c.Args.Last(opt.FPIC, opt.FnoPIC, opt.Fpic, opt.FnoPic, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
-	return c.ForcesPIC || a.Is(opt.FPIC, opt.Fpic, opt.FPIE, opt.Fpie) || a == nil && c.PIE
 }
 
 func commaList(a *options.Arg) []string {
