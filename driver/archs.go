@@ -13,8 +13,30 @@ import (
 	"github.com/gdriver/gdriver/toolchain"
 )
 
-// archs lists a device's architectures, sorted. It mirrors Driver::getOffloadArchs.
+// deviceArchs is an answer of archs.
+type deviceArchs struct {
+	device toolchain.ToolChain
+	archs  []string
+}
+
+// archs lists a device's architectures, sorted. Every compile asks, so the answer is kept,
+// unless it came with mistakes: clang reports those each time.
 func (p *planner) archs(device toolchain.ToolChain) []string {
+	for _, known := range p.knownArchs {
+		if known.device == device {
+			return known.archs
+		}
+	}
+	before := len(p.List)
+	archs := p.readArchs(device)
+	if len(p.List) == before {
+		p.knownArchs = append(p.knownArchs, deviceArchs{device, archs})
+	}
+	return archs
+}
+
+// readArchs mirrors Driver::getOffloadArchs.
+func (p *planner) readArchs(device toolchain.ToolChain) []string {
 	args, triple := p.ArgsFor(device, "", p.Offload), device.Common().Triple
 	set := map[string]bool{}
 	for a := range args.Each(opt.OffloadArchEQ, opt.NoOffloadArchEQ) {

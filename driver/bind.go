@@ -16,6 +16,8 @@ type binder struct {
 	*planner
 	built        map[bindingKey][]toolchain.Input
 	onlyBindings bool
+	// command serves every job in turn: no tool keeps it.
+	command toolchain.Command
 }
 
 // site is where in the walk an action is reached.
@@ -138,13 +140,14 @@ func (b *binder) buildJob(a *actions.Action, at site, other []toolchain.Input) [
 	for _, crossed := range s.crossed {
 		other = slices.Concat(other, b.buildOtherSide(crossed, at))
 	}
-	c := &toolchain.Command{Base: at.toolChain.Common(), ToolChain: at.toolChain, Action: a, Arch: at.arch.Name, IsResult: at.isResult}
-	c.Inputs = make([]toolchain.Input, 0, len(s.inputs)+len(other))
+	inputs := make([]toolchain.Input, 0, len(s.inputs)+len(other))
 	for _, input := range s.inputs {
-		c.Inputs = append(c.Inputs, b.build(input, site{at.toolChain, at.arch, a.Device, false})...)
+		inputs = append(inputs, b.build(input, site{at.toolChain, at.arch, a.Device, false})...)
 	}
-	c.Output = toolchain.Input{Type: a.Type, Source: firstSource(c.Inputs), Action: a, ToolChain: at.toolChain}
-	c.Inputs = append(c.Inputs, other...)
+	c := &b.command
+	*c = toolchain.Command{Base: at.toolChain.Common(), ToolChain: at.toolChain, Action: a, Arch: at.arch.Name, IsResult: at.isResult}
+	c.Output = toolchain.Input{Type: a.Type, Source: firstSource(inputs), Action: a, ToolChain: at.toolChain}
+	c.Inputs = append(inputs, other...)
 	c.Args = b.ArgsFor(at.toolChain, at.arch.Name, a.Device)
 
 	if a.Kind == actions.Unbundle {

@@ -32,6 +32,7 @@ type planner struct {
 	headerUnit    actions.Type // what -fmodule-header makes of headers, or Invalid
 	cxx20Modules  bool
 	cuid          func(path string) string
+	knownArchs    []deviceArchs
 }
 
 // Plan plans a command line as the machine's clang would. argv[0] is the name that

@@ -65,6 +65,18 @@ func Exists(m Machine, path string) bool {
 	return err == nil
 }
 
+// StatIn is Stat for a name in a folder, and also returns the path. Searches use it, as
+// within a plan it is cheaper than making the path first.
+func StatIn(m Machine, dir, name string) (string, Info, error) {
+	if r, ok := m.(*Recorder); ok && r.stats != nil {
+		row := r.answer(r.stats.rowIn(dir, name))
+		return row.path, row.info, row.err
+	}
+	path := rawpath.Join(dir, name)
+	info, err := m.Stat(path)
+	return path, info, err
+}
+
 // IsDir reports whether path is a folder.
 func IsDir(m Machine, path string) bool {
 	info, err := m.Stat(path)
@@ -89,12 +101,15 @@ func FindProgram(m Machine, name string, dirs ...string) (string, bool) {
 	if strings.Contains(name, "/") {
 		return name, true
 	}
-	places := slices.Values(dirs)
 	if len(dirs) == 0 {
-		places = strings.SplitSeq(Getenv(m, "PATH"), ":")
+		const typical = 16
+		dirs = slices.AppendSeq(make([]string, 0, typical), strings.SplitSeq(Getenv(m, "PATH"), ":"))
 	}
-	for dir := range places {
-		if path := rawpath.Join(dir, name); dir != "" && CanExecute(m, path) {
+	for _, dir := range dirs {
+		if dir == "" {
+			continue
+		}
+		if path, info, err := StatIn(m, dir, name); err == nil && info.IsRegular && info.IsExecutable {
 			return path, true
 		}
 	}

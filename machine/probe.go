@@ -3,7 +3,6 @@ package machine
 import (
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Op is a kind of question.
@@ -37,38 +36,23 @@ type Recorder struct {
 	Machine
 	Probes []Probe
 
-	stats    map[string]statResult
-	unset    []string // variables
+	stats    *statTable // nil once the log is finished
+	unset    []string   // variables
 	terminal *Terminal
 	workDir  string
 }
 
-type statResult struct {
-	info Info
-	err  error
-}
-
 // Record starts a log.
 func Record(m Machine) *Recorder {
-	const typical = 160
-	stats, reused := spareStats.Get().(map[string]statResult)
-	if !reused {
-		stats = make(map[string]statResult, typical)
-	}
-	return &Recorder{Machine: m, Probes: make([]Probe, 0, typical), stats: stats, unset: make([]string, 0, 24)}
+	return &Recorder{Machine: m, Probes: make([]Probe, 0, typicalProbes), stats: takeStatTable(m), unset: make([]string, 0, 24)}
 }
-
-// spareStats saves each plan its largest allocation.
-var spareStats sync.Pool
 
 // Finish returns the log. Later probes still work, but are not remembered.
 func (r *Recorder) Finish() []Probe {
-	const worthKeeping = 1024
-	if len(r.stats) < worthKeeping && r.stats != nil {
-		clear(r.stats)
-		spareStats.Put(r.stats)
+	if r.stats != nil {
+		r.stats.release()
+		r.stats = nil
 	}
-	r.stats = nil
 	return r.Probes
 }
 
@@ -84,15 +68,20 @@ func (r *Recorder) log(op Op, subject string, err error) {
 
 // Stat asks once for each path: every job of a plan looks at the same folders.
 func (r *Recorder) Stat(path string) (Info, error) {
-	result, known := r.stats[path]
-	if !known {
-		result.info, result.err = r.Machine.Stat(path)
-		if r.stats != nil {
-			r.stats[path] = result
-		}
-		r.log(OpStat, path, result.err)
+	if r.stats == nil {
+		info, err := r.Machine.Stat(path)
+		r.log(OpStat, path, err)
+		return info, err
 	}
-	return result.info, result.err
+	row := r.answer(r.stats.row(path))
+	return row.info, row.err
+}
+
+func (r *Recorder) answer(row *statRow) *statRow {
+	if r.stats.fill(row, r.Machine) {
+		r.log(OpStat, row.path, row.err)
+	}
+	return row
 }
 
 // ReadDir implements Machine.

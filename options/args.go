@@ -56,7 +56,8 @@ func (l *Args) All() []*Arg { return l.all }
 // Options is All without the inputs.
 func (l *Args) Options() []*Arg { return l.options }
 
-func (l *Args) mayHave(ids ...opt.ID) bool {
+// Mentions reports whether any of the options is used. It claims none, and is the cheapest query.
+func (l *Args) Mentions(ids ...opt.ID) bool {
 	for _, id := range ids {
 		if l.present[id/64]&(1<<(id%64)) != 0 {
 			return true
@@ -68,7 +69,7 @@ func (l *Args) mayHave(ids ...opt.ID) bool {
 // Each yields the uses of the options in order, and claims none.
 func (l *Args) Each(ids ...opt.ID) iter.Seq[*Arg] {
 	return func(yield func(*Arg) bool) {
-		if !l.mayHave(ids...) {
+		if !l.Mentions(ids...) {
 			return
 		}
 		for _, a := range l.options {
@@ -91,7 +92,7 @@ func (l *Args) Take(ids ...opt.ID) []*Arg {
 
 // Last returns the last use of any of the options, or nil, and claims every use.
 func (l *Args) Last(ids ...opt.ID) *Arg {
-	if !l.mayHave(ids...) {
+	if !l.Mentions(ids...) {
 		return nil
 	}
 	var last *Arg
@@ -106,7 +107,7 @@ func (l *Args) Last(ids ...opt.ID) *Arg {
 
 // Peek is Last without claiming.
 func (l *Args) Peek(ids ...opt.ID) *Arg {
-	if l.mayHave(ids...) {
+	if l.Mentions(ids...) {
 		for _, a := range slices.Backward(l.options) {
 			if a.Is(ids...) {
 				return a

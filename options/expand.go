@@ -45,8 +45,7 @@ func FindConfig(m machine.Machine, name string, dirs []string) (string, bool) {
 		if dir == "" {
 			continue
 		}
-		path := rawpath.Join(dir, name)
-		if info, err := m.Stat(path); err == nil && info.IsRegular {
+		if path, info, err := machine.StatIn(m, dir, name); err == nil && info.IsRegular {
 			return path, true
 		}
 	}

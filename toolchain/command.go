@@ -72,8 +72,21 @@ func (c *Command) Expect(words int) { c.Job.Args = slices.Grow(c.Job.Args, words
 // Because adds words for a reason.
 func (c *Command) Because(reason jobs.Reason, words ...string) {
 	for _, word := range words {
-		c.Job.Args = append(c.Job.Args, jobs.Word{Text: word, Reason: reason})
+		c.addWord(word, nil, "", reason)
 	}
+}
+
+// addWord sets the fields one by one, which during a garbage collection costs a third of
+// appending a Word.
+func (c *Command) addWord(text string, file *jobs.File, suffix string, reason jobs.Reason) {
+	n := len(c.Job.Args)
+	if n == cap(c.Job.Args) {
+		c.Expect(1)
+	}
+	c.Job.Args = c.Job.Args[:n+1]
+	w := &c.Job.Args[n]
+	w.Text, w.File, w.Suffix = text, file, suffix
+	w.Reason.Cause, w.Reason.Arg, w.Reason.Detail = reason.Cause, reason.Arg, reason.Detail
 }
 
 // Reuse adds the words in kept, which add makes on first use. They must not depend on the job.
@@ -187,7 +200,7 @@ func (c *Command) WriteAside(a *options.Arg, prefix string, file jobs.File) {
 }
 
 func (c *Command) addFile(prefix string, file jobs.File, suffix string, reason jobs.Reason) {
-	c.Job.Args = append(c.Job.Args, jobs.Word{Text: prefix, File: &file, Suffix: suffix, Reason: reason})
+	c.addWord(prefix, &file, suffix, reason)
 }
 
 // AddPathList adds each folder of a variable such as CPATH. -I and -L are joined to

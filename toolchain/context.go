@@ -72,7 +72,7 @@ type Context struct {
 
 	temps      int
 	distro     *Distro
-	translated map[translation]*options.Args
+	translated []translation
 }
 
 // Exists reports whether the machine has a file or folder.

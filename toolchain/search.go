@@ -18,7 +18,10 @@ func (b *Base) FilePath(name string) string {
 			if rest, ok := strings.CutPrefix(dir, "="); ok {
 				dir = b.SysRoot + rest
 			}
-			if path := rawpath.Join(dir, name); dir != "" && b.Exists(path) {
+			if dir == "" {
+				continue
+			}
+			if path, _, err := machine.StatIn(b.Machine, dir, name); err == nil {
 				return path
 			}
 		}
@@ -53,7 +56,7 @@ func (b *Base) searchProgram(name string) string {
 	}
 	for _, candidate := range [...]string{b.TargetTriple + "-" + name, name} {
 		for _, dir := range b.ProgramPaths {
-			if path := rawpath.Join(dir, candidate); machine.CanExecute(b.Machine, path) {
+			if path, info, err := machine.StatIn(b.Machine, dir, candidate); err == nil && info.IsRegular && info.IsExecutable {
 				return path
 			}
 		}

@@ -11,14 +11,16 @@ type translation struct {
 	toolChain ToolChain
 	arch      string
 	device    actions.OffloadKind
+	args      *options.Args
 }
 
 // ArgsFor returns the arguments as one toolchain sees them for one architecture.
 // The result is kept, so each mistake is reported once for each such pair.
 func (c *Context) ArgsFor(tc ToolChain, arch string, device actions.OffloadKind) *options.Args {
-	key := translation{tc, arch, device}
-	if args, ok := c.translated[key]; ok {
-		return args
+	for i := range c.translated {
+		if t := &c.translated[i]; t.device == device && t.arch == arch && t.toolChain == tc {
+			return t.args
+		}
 	}
 	args := c.DriverArgs
 	if device == actions.OffloadOpenMP {
@@ -29,9 +31,10 @@ func (c *Context) ArgsFor(tc ToolChain, arch string, device actions.OffloadKind)
 	}
 	args = tc.TranslateArgs(args, arch, device)
 	if c.translated == nil {
-		c.translated = map[translation]*options.Args{}
+		const typical = 6
+		c.translated = make([]translation, 0, typical)
 	}
-	c.translated[key] = args
+	c.translated = append(c.translated, translation{tc, arch, device, args})
 	return args
 }
 
@@ -90,29 +93,28 @@ func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onD
 		case a.Is(opt.XarchDevice) && onDevice, a.Is(opt.XarchHost) && !onDevice,
 			a.Is(opt.Xarch) && (a.Value() == triple.ArchName || arch != "" && a.Value() == arch):
 			a.Claim()
-			out.Append(c.unwrapXarch(a)...)
+			c.unwrapXarch(a, out)
 		}
 	}
 	return out
 }
 
-func (c *Context) unwrapXarch(a *options.Arg) []*options.Arg {
-	inner := options.ParseWord(a.Values[len(a.Values)-1])
-	if inner == nil {
+func (c *Context) unwrapXarch(a *options.Arg, out *options.Args) {
+	switch inner := options.ParseWord(a.Values[len(a.Values)-1]); {
+	case inner == nil:
 		c.Report(msg.XarchNeedsValue, a.String())
-		return []*options.Arg{a}
-	}
-	if inner.Has(options.NoXarch) {
+		out.Append(a)
+	case inner.Has(options.NoXarch):
 		c.Report(msg.XarchDriverOption, a.String())
-		return []*options.Arg{a}
-	}
-	inner.DeriveFrom(a)
-	// The graph is built by now, so a linker input can only travel as an option.
-	var list []*options.Arg
-	if inner.Has(options.LinkerInput) {
-		for _, value := range inner.Values {
-			list = append(list, options.New(inner, opt.ZlinkerInput, value))
+		out.Append(a)
+	default:
+		inner.DeriveFrom(a)
+		// The graph is built by now, so a linker input can only travel as an option.
+		if inner.Has(options.LinkerInput) {
+			for _, value := range inner.Values {
+				out.Append(options.New(inner, opt.ZlinkerInput, value))
+			}
 		}
+		out.Append(inner)
 	}
-	return append(list, inner)
 }

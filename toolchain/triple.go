@@ -70,7 +70,7 @@ func (t Triple) IsLinuxHost() bool {
 // Normalize moves the system and environment to their places, so that
 // "x86_64-linux-gnu" becomes "x86_64-unknown-linux-gnu".
 func (t Triple) Normalize() Triple {
-	parts := strings.Split(t.text, "-")
+	parts := slices.AppendSeq(make([]string, 0, 4), strings.SplitSeq(t.text, "-"))
 	if len(parts) == 3 && isOS(parts[2]) && isEnv(parts[1]) {
 		parts[1], parts[2] = parts[2], parts[1]
 	}
@@ -104,18 +104,16 @@ func (t Triple) KnownVendor() string {
 }
 
 func isOS(name string) bool {
-	return hasAnyPrefix(name, "linux cuda amdhsa amdpal mesa3d nvcl windows win32 darwin macos ios freebsd netbsd openbsd aix fuchsia wasi solaris")
+	return hasAnyPrefix(name, "linux", "cuda", "amdhsa", "amdpal", "mesa3d", "nvcl", "windows", "win32",
+		"darwin", "macos", "ios", "freebsd", "netbsd", "openbsd", "aix", "fuchsia", "wasi", "solaris")
 }
 
-func isEnv(name string) bool { return hasAnyPrefix(name, "gnu musl android eabi elf msvc ohos llvm") }
+func isEnv(name string) bool {
+	return hasAnyPrefix(name, "gnu", "musl", "android", "eabi", "elf", "msvc", "ohos", "llvm")
+}
 
-func hasAnyPrefix(name, prefixes string) bool {
-	for prefix := range strings.FieldsSeq(prefixes) {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return false
+func hasAnyPrefix(name string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 func parseArch(name string) Arch {
@@ -133,7 +131,8 @@ func parseArch(name string) Arch {
 	case "i386", "i486", "i586", "i686", "x86_64h", "nvptx", "r600", "ve", "avr", "s390x", "systemz", "m68k", "csky", "xcore":
 		return OtherArch
 	}
-	if hasAnyPrefix(name, "arm thumb aarch64_ mips powerpc ppc riscv sparc spir wasm loongarch hexagon bpf msp430 dxil xtensa lanai") {
+	if hasAnyPrefix(name, "arm", "thumb", "aarch64_", "mips", "powerpc", "ppc", "riscv", "sparc", "spir",
+		"wasm", "loongarch", "hexagon", "bpf", "msp430", "dxil", "xtensa", "lanai") {
 		return OtherArch
 	}
 	return UnknownArch

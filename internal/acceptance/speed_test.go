@@ -75,20 +75,22 @@ func BenchmarkLibraryPlan(b *testing.B) {
 		b.Fatal(err)
 	}
 	p, args := newProject(b, nil), cudaBuild(b, "sm_80,sm_90", "-###")
-	theirs := make([]time.Duration, 21)
-	for i := range theirs {
-		theirs[i] = p.timed(clang, args)
-	}
 	b.Setenv("PATH", p.bin+":/usr/bin:/bin") // as clang had
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	m, argv := machine.Remember(machine.Live{Compiler: settings}), append([]string{"clang++"}, args...)
-	b.ReportAllocs()
+	// A batch spans several garbage collections, so that the median does not leave them out.
+	const batch = 500
+	var ours, theirs []time.Duration
 	for b.Loop() {
-		if c := driver.Plan(m, argv); len(c.Plan.Jobs) != 7 {
-			b.Fatal(c.Diagnostics)
+		start := time.Now()
+		for range batch {
+			if c := driver.Plan(m, argv); len(c.Plan.Jobs) != 7 {
+				b.Fatal(c.Diagnostics)
+			}
 		}
+		ours, theirs = append(ours, time.Since(start)/batch), append(theirs, p.timed(clang, args))
 	}
-	report(b, b.Elapsed()/time.Duration(b.N), median(theirs))
+	report(b, median(ours), median(theirs))
 }
 
 func BenchmarkLongCommandLine(b *testing.B) {

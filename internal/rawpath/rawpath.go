@@ -6,23 +6,24 @@ import "strings"
 
 // Join puts one separator between the parts and skips empty ones.
 func Join(parts ...string) string {
-	size := 0
+	var buffer [256]byte
+	path := buffer[:0]
 	for _, part := range parts {
-		size += len(part) + 1
+		path = AppendPart(path, part)
 	}
-	var path strings.Builder
-	path.Grow(size)
-	for _, part := range parts {
-		switch {
-		case path.Len() == 0 || part == "":
-		case strings.HasSuffix(path.String(), "/"):
-			part = strings.TrimLeft(part, "/")
-		case part[0] != '/':
-			path.WriteByte('/')
-		}
-		path.WriteString(part)
+	return string(path)
+}
+
+// AppendPart is one step of Join.
+func AppendPart(path []byte, part string) []byte {
+	switch {
+	case len(path) == 0 || part == "":
+	case path[len(path)-1] == '/':
+		part = strings.TrimLeft(part, "/")
+	case part[0] != '/':
+		path = append(path, '/')
 	}
-	return path.String()
+	return append(path, part...)
 }
 
 // IsAbs reports whether the path starts at the root.

@@ -56,9 +56,7 @@ func (Compiler) ConstructJob(command *toolchain.Command) {
 			c.embedded = append(c.embedded, in)
 		}
 	}
-	for _, s := range cc1Steps {
-		s.apply(c)
-	}
+	c.run(cc1Steps[:])
 	c.Finish(jobs.Compiler, "clang frontend", self(command), jobs.AtFile)
 }
 
@@ -116,6 +114,27 @@ type (
 	// foreign rejects the last use of options that only other targets have.
 	foreign []opt.ID
 )
+
+// run passes over the commonest rows without a call: nearly all of them find nothing to forward.
+func (c *cc1) run(steps []step) {
+	args := c.Args
+	for _, s := range steps {
+		switch s := s.(type) {
+		case last:
+			if args.Mentions(s...) {
+				s.apply(c)
+			}
+		case wins:
+			if args.Mentions(s[0], s[1]) {
+				s.apply(c)
+			}
+		case family:
+			s.apply(c)
+		default:
+			s.apply(c)
+		}
+	}
+}
 
 func (f family) apply(c *cc1) {
 	c.Rule(f.why)

@@ -85,12 +85,6 @@ var (
 	}
 )
 
-func (c *cc1) run(steps []step) {
-	for _, s := range steps {
-		s.apply(c)
-	}
-}
-
 func openMP(c *cc1) {
 	a := toolchain.OpenMP(c.Args)
 	if a == nil || c.Args.Enabled(opt.FoffloadViaLlvm, opt.FnoOffloadViaLlvm, false) || c.onDevice() && c.isGPULanguage() {

@@ -19,12 +19,18 @@ var noOutliner = diag.Message{Severity: diag.Warning, Groups: "option-ignored", 
 
 // Unsigned reads a decimal number as LLVM does: no sign, no spaces, 32 bits.
 func Unsigned(text string) (int, bool) {
+	if text == "" {
+		return 0, false // an absent option, for which strconv would make an error
+	}
 	n, err := strconv.ParseUint(text, 10, 32)
 	return int(n), err == nil
 }
 
 // Signed is Unsigned with an optional minus.
 func Signed(text string) (int, bool) {
+	if text == "" {
+		return 0, false
+	}
 	n, err := strconv.ParseInt(text, 10, 32)
 	return int(n), err == nil && text[0] != '+'
 }

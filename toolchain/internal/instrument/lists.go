@@ -58,6 +58,10 @@ func (s *Sanitizers) parseIgnoreLists() {
 
 // userLists passes on the lists that follow the last use of reset, if there is one.
 func (s *Sanitizers) userLists(id opt.ID, what string, reset ...opt.ID) []jobs.Word {
+	if !s.c.Args.Mentions(id) {
+		s.c.Args.Claim(reset...)
+		return nil
+	}
 	var paths []string
 	var words []jobs.Word
 	for _, a := range s.c.Args.Take(append(reset, id)...) {

@@ -127,7 +127,7 @@ func (s *Sanitizers) addStaticRuntimes(l *runtimeList) {
 		return cause
 	}
 	withCXX := func(cause *options.Arg, name string) {
-		if l.add(cause, name); s.linkCXX {
+		if l.add(cause, name); s.linkCXX && cause != nil {
 			l.add(cause, name+"_cxx")
 		}
 	}

@@ -94,8 +94,14 @@ type Sanitizers struct {
 // ParseSanitizers reads the command's arguments. It mirrors ToolChain::getSanitizerArgs,
 // and keeps the order of its diagnostics.
 func ParseSanitizers(c *toolchain.Command) *Sanitizers {
-	s := &Sanitizers{c: c, quiet: c.SanitizersChecked}
-	c.SanitizersChecked = true
+	s := &Sanitizers{c: c}
+	s.parse()
+	return s
+}
+
+func (s *Sanitizers) parse() {
+	c := s.c
+	s.quiet, c.SanitizersChecked = c.SanitizersChecked, true
 	s.crossDSO = c.Args.Winner(opt.FsanitizeCfiCrossDso, opt.FnoSanitizeCfiCrossDso)
 	s.minimal = c.Args.Winner(opt.FsanitizeMinimalRuntime, opt.FnoSanitizeMinimalRuntime)
 	s.stats = c.Args.Winner(opt.FsanitizeStats, opt.FnoSanitizeStats)
@@ -118,7 +124,6 @@ func ParseSanitizers(c *toolchain.Command) *Sanitizers {
 	if a := c.Args.Last(opt.FmemoryProfile, opt.FmemoryProfileEQ, opt.FnoMemoryProfile); !a.Is(opt.FnoMemoryProfile) {
 		s.memoryProfile = a
 	}
-	return s
 }
 
 // NeedsUnwindTables reports whether a sanitizer's runtime walks the stack.
