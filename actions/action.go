@@ -2,7 +2,11 @@
 // to each input, before any tool is chosen. It must not import toolchains or jobs.
 package actions
 
-import "github.com/gdriver/gdriver/options"
+import (
+	"slices"
+
+	"github.com/gdriver/gdriver/options"
+)
 
 // Kind is what an action does.
 type Kind uint8
@@ -120,12 +124,19 @@ func (a *Action) DeviceDependences() []Dependence {
 }
 
 func newAction(kind Kind, output Type, inputs ...*Action) *Action {
-	return &Action{Kind: kind, Type: output, Inputs: inputs}
+	// Most actions have one input, which then shares their allocation.
+	node := &struct {
+		Action
+		room [1]*Action
+	}{Action: Action{Kind: kind, Type: output}}
+	node.Inputs = append(node.room[:0], inputs...)
+	return &node.Action
 }
 
 // forDevices makes an Offload action that has no host input.
 func forDevices(model OffloadKind, output Type, devices ...Dependence) *Action {
-	a := &Action{Kind: Offload, Type: output, Device: model}
+	a := newAction(Offload, output)
+	a.Device = model
 	if len(devices) == 1 {
 		a.Arch = devices[0].Arch
 	}
@@ -151,6 +162,7 @@ func joined(model OffloadKind, host Dependence, devices ...Dependence) *Action {
 }
 
 func (a *Action) addDevices(model OffloadKind, devices []Dependence) {
+	a.Inputs, a.Devices = slices.Grow(a.Inputs, len(devices)), slices.Grow(a.Devices, len(devices))
 	for _, device := range devices {
 		a.Inputs, a.Devices = append(a.Inputs, device.Action), append(a.Devices, device.Target)
 		device.Action.markDevice(model, device.Target, device.Arch)

@@ -124,7 +124,7 @@ func (d *newDriver) deviceStep(phase Phase, device Dependence, host *Action) *Ac
 func (d *newDriver) parts(devices []Dependence) []*Action {
 	parts := make([]*Action, len(devices))
 	for i, device := range devices {
-		members := []Dependence{device}
+		members := append(make([]Dependence, 0, 2), device)
 		if d.Model == OffloadCUDA && device.Action.Type == Object && !d.relocatable() {
 			members = append(members, Dependence{device.Action.Inputs[0], device.Target, device.Arch})
 		}

@@ -14,7 +14,7 @@ import (
 // binder walks the graph and turns its actions into jobs.
 type binder struct {
 	*planner
-	built        map[bindingKey][]toolchain.Input
+	built        bindings
 	onlyBindings bool
 	// command serves every job in turn: no tool keeps it.
 	command toolchain.Command
@@ -28,23 +28,12 @@ type site struct {
 	isResult  bool
 }
 
-// bindingKey tells apart the builds of one action: an unbundling has one for each side.
-type bindingKey struct {
-	action       *actions.Action
-	triple, arch string
-	device       actions.OffloadKind
-}
-
-func (s site) key(a *actions.Action) bindingKey {
-	return bindingKey{a, s.toolChain.Common().Target.Triple, s.arch.Name, s.device}
-}
-
 // bind mirrors Driver::BuildJobs.
 func (p *planner) bind() {
 	if p.DriverArgs.Has(opt.LowerO) && p.countOutputs() > 1 {
 		p.Report(msg.OutputWithMany)
 	}
-	b := &binder{planner: p, built: map[bindingKey][]toolchain.Input{}, onlyBindings: p.InputArgs.Has(opt.CccPrintBindings)}
+	b := &binder{planner: p, built: bindings{}, onlyBindings: p.InputArgs.Has(opt.CccPrintBindings)}
 	for _, a := range p.Graph {
 		b.build(a, site{toolChain: p.Host, isResult: true})
 	}
@@ -67,7 +56,7 @@ func (b *binder) build(a *actions.Action, at site) []toolchain.Input {
 	if a.Kind == actions.Input {
 		return []toolchain.Input{userInput(a, at)}
 	}
-	outputs, known := b.built[at.key(a)]
+	outputs, known := b.built.get(a, at)
 	if known {
 		return outputs
 	}
@@ -76,7 +65,7 @@ func (b *binder) build(a *actions.Action, at site) []toolchain.Input {
 	} else {
 		outputs = b.buildJob(a, at, nil)
 	}
-	b.built[at.key(a)] = outputs
+	b.built.set(a, at, outputs)
 	return outputs
 }
 
@@ -96,7 +85,7 @@ func (b *binder) buildOffload(a *actions.Action, at site) []toolchain.Input {
 		return b.buildEach(a.DeviceDependences(), at.isResult)
 	}
 	other := b.buildOtherSide(a, at)
-	if done, known := b.built[at.key(a.Inputs[0])]; known {
+	if done, known := b.built.get(a.Inputs[0], at); known {
 		return slices.Concat(done, other)
 	}
 	own := a.Inputs[0]
@@ -127,7 +116,7 @@ func (b *binder) buildOtherSide(a *actions.Action, at site) []toolchain.Input {
 }
 
 func (b *binder) buildEach(dependences []actions.Dependence, areResults bool) []toolchain.Input {
-	var outputs []toolchain.Input
+	outputs := make([]toolchain.Input, 0, len(dependences))
 	for _, d := range dependences {
 		outputs = append(outputs, b.build(d.Action, site{b.toolChainOf(d.Target), d.Arch, d.Action.Device, areResults})...)
 	}
@@ -197,9 +186,9 @@ func (b *binder) nameParts(c *toolchain.Command, at site) {
 		if at.device != actions.OffloadHIP {
 			part.arch = at.arch
 		}
-		b.built[part.key(c.Action)] = []toolchain.Input{out}
+		b.built.set(c.Action, part, []toolchain.Input{out})
 	}
-	if own := b.built[at.key(c.Action)]; own != nil {
+	if own, _ := b.built.get(c.Action, at); own != nil {
 		c.Output = own[0]
 	} else {
 		b.NotModelled("unbundling for " + c.Triple.String())

@@ -213,10 +213,11 @@ func (p *planner) unitNamer() func(path string) string {
 		}
 		// The options are final only once the graph is being built.
 		if optionText == nil {
+			optionText = make([]byte, 0, 256)
 			for _, a := range p.DriverArgs.Options() {
 				optionText = append(optionText, a.String()...)
 			}
 		}
-		return toolchain.Hash(append([]byte(path), optionText...))
+		return toolchain.Hash(append(append(make([]byte, 0, 512), path...), optionText...))
 	}
 }

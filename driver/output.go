@@ -14,7 +14,7 @@ import (
 // offloadPrefix keeps the sides' files apart when they have lasting names.
 func offloadPrefix(a *actions.Action, at site) string {
 	if a.Device != actions.NoOffload || a.Kind == actions.Package || a.Serves != actions.NoOffload && !at.isResult {
-		return "-" + a.Device.String() + "-" + at.toolChain.Common().Target.Triple
+		return "-" + a.Device.String() + "-" + at.triple()
 	}
 	return ""
 }

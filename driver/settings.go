@@ -50,13 +50,15 @@ func (p *planner) targetTriple(args *options.Args) string {
 
 func (p *planner) settleFolders(args *options.Args) {
 	p.SysRoot = p.Clang.SysRoot
-	for id, folder := range map[opt.ID]*string{
-		opt.CccInstallDir: &p.Dir, opt.SysrootEQ: &p.SysRoot, opt.DyldPrefixEQ: &p.DyldPrefix, opt.ResourceDir: &p.ResourceDir,
-	} {
+	override := func(folder *string, id opt.ID) {
 		if a := args.Last(id); a != nil {
 			*folder = a.Value()
 		}
 	}
+	override(&p.Dir, opt.CccInstallDir)
+	override(&p.SysRoot, opt.SysrootEQ)
+	override(&p.DyldPrefix, opt.DyldPrefixEQ)
+	override(&p.ResourceDir, opt.ResourceDir)
 	p.PrefixDirs = args.Values(opt.B)
 	if list := p.Getenv("COMPILER_PATH"); list != "" {
 		p.PrefixDirs = append(p.PrefixDirs, strings.Split(strings.TrimSuffix(list, ":"), ":")...)

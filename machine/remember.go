@@ -12,7 +12,7 @@ import (
 // Remember returns a machine that puts each question to m once, for planning many command
 // lines. It does not see files change, and its callers must not change its answers.
 func Remember(m Machine) Machine {
-	return remembering{Machine: m, dir: m.WorkDir(), answers: &answers{}}
+	return remembering{Machine: m, dir: m.WorkDir(), answers: &answers{terminal: sync.OnceValue(m.Terminal)}}
 }
 
 // In returns the machine as seen from an absolute working folder. If m remembers its
@@ -46,6 +46,7 @@ type answers struct {
 	files, runs      memo[[]byte]
 	realPaths, heads memo[string]
 	fileBytes        atomic.Int64
+	terminal         func() Terminal
 }
 
 // maxRemembered bounds the content that is kept: each source may have its own response file.
@@ -76,6 +77,8 @@ func absolute(dir, path string) string {
 }
 
 func (r remembering) WorkDir() string { return r.dir }
+
+func (r remembering) Terminal() Terminal { return r.terminal() }
 
 func (r remembering) Stat(path string) (Info, error) {
 	return r.stats.get(absolute(r.dir, path), r.Machine.Stat)

@@ -15,6 +15,8 @@ type statTable struct {
 	// plan numbers the current plan. Answers that were given since plan trusted still hold.
 	plan, trusted uint64
 	source        *answers
+	// searches are those that Recall has kept for the source, each by its own type and value.
+	searches map[any]*keptSearch
 }
 
 type statRow struct {
@@ -36,7 +38,10 @@ func takeStatTable(m Machine) *statTable {
 	}
 	t.plan++
 	if r, _ := m.(remembering); r.answers == nil || r.answers != t.source {
-		t.trusted, t.source = t.plan, r.answers
+		t.trusted, t.source, t.searches = t.plan, r.answers, nil
+	}
+	if t.source != nil && t.searches == nil {
+		t.searches = map[any]*keptSearch{}
 	}
 	return t
 }
@@ -44,18 +49,23 @@ func takeStatTable(m Machine) *statTable {
 // release ends the plan's use of the table.
 func (t *statTable) release() {
 	const worthKeeping = 4096
-	if len(t.rows) < worthKeeping {
+	if len(t.rows)+len(t.searches) < worthKeeping {
 		spareTables.Put(t)
 	}
 }
 
-// row stays valid until the next call.
-func (t *statTable) row(path string) *statRow {
+func (t *statTable) index(path string) int {
 	i, known := t.rowOf[path]
 	if !known {
 		i = len(t.rows)
 		t.rowOf[path], t.rows = i, append(t.rows, statRow{path: path})
 	}
+	return i
+}
+
+// row stays valid until the next call.
+func (t *statTable) row(path string) *statRow {
+	i := t.index(path)
 	return &t.rows[i]
 }
 

@@ -27,6 +27,8 @@ type Base struct {
 
 	libraries libraryChoices
 	programs  []foundProgram
+	// ownDirs are the folders of clang's installation in which FilePath looks.
+	ownDirs []string
 }
 
 // NewBase finds the folders that clang's own installation has for a triple.

@@ -70,9 +70,10 @@ type Context struct {
 	// Candidates are the places tried for installations, in order.
 	Candidates []Candidate
 
-	temps      int
-	distro     *Distro
-	translated []translation
+	temps        int
+	distro       *Distro
+	translated   []translation
+	innerOptions map[*options.Arg]*options.Arg
 }
 
 // Exists reports whether the machine has a file or folder.

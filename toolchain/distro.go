@@ -1,6 +1,10 @@
 package toolchain
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gdriver/gdriver/machine"
+)
 
 // Family is a Linux distribution for which clang has rules.
 type Family uint8
@@ -26,15 +30,22 @@ type Distro struct {
 // Distro reads the files by which clang recognises a distribution, in its order.
 func (c *Context) Distro() Distro {
 	if c.distro == nil {
-		family, file := c.detectDistro()
-		c.distro = &Distro{family, file + " names a distribution that wants it"}
+		c.distro = new(machine.Recall(c.Machine, distroSearch{}))
 	}
 	return *c.distro
 }
 
-func (c *Context) detectDistro() (Family, string) {
+type distroSearch struct{}
+
+// Find implements machine.Search.
+func (distroSearch) Find(m machine.Machine) Distro {
+	family, file := detectDistro(m)
+	return Distro{family, file + " names a distribution that wants it"}
+}
+
+func detectDistro(m machine.Machine) (Family, string) {
 	for _, file := range [...]string{"/etc/os-release", "/usr/lib/os-release"} {
-		if data, err := c.Machine.ReadFile(file); err == nil {
+		if data, err := m.ReadFile(file); err == nil {
 			if family := familyOfID(string(data)); family != OtherLinux {
 				return family, file
 			}
@@ -50,11 +61,11 @@ func (c *Context) detectDistro() (Family, string) {
 		{"/etc/redhat-release", RedHat, func(string) bool { return true }},
 		{"/etc/debian_version", Debian, isKnownDebian},
 	} {
-		if data, err := c.Machine.ReadFile(source.file); err == nil && source.known(string(data)) {
+		if data, err := m.ReadFile(source.file); err == nil && source.known(string(data)) {
 			return source.family, source.file
 		}
 	}
-	if c.Exists("/etc/gentoo-release") {
+	if machine.Exists(m, "/etc/gentoo-release") {
 		return Gentoo, "/etc/gentoo-release"
 	}
 	return OtherLinux, ""

@@ -12,8 +12,10 @@ import (
 
 // FilePath finds a start file or library. If it is nowhere, the bare name is returned.
 func (b *Base) FilePath(name string) string {
-	own := []string{b.ResourceDir, b.CompilerRTDir(), b.Dir + "/.."}
-	for _, dirs := range [...][]string{b.PrefixDirs, own, b.RuntimePaths, b.FilePaths, {b.ResourceDir + "/../.."}} {
+	if b.ownDirs == nil {
+		b.ownDirs = []string{b.ResourceDir, b.CompilerRTDir(), b.Dir + "/..", b.ResourceDir + "/../.."}
+	}
+	for _, dirs := range [...][]string{b.PrefixDirs, b.ownDirs[:3], b.RuntimePaths, b.FilePaths, b.ownDirs[3:]} {
 		for _, dir := range dirs {
 			if rest, ok := strings.CutPrefix(dir, "="); ok {
 				dir = b.SysRoot + rest

@@ -100,7 +100,7 @@ func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onD
 }
 
 func (c *Context) unwrapXarch(a *options.Arg, out *options.Args) {
-	switch inner := options.ParseWord(a.Values[len(a.Values)-1]); {
+	switch inner := c.innerOption(a); {
 	case inner == nil:
 		c.Report(msg.XarchNeedsValue, a.String())
 		out.Append(a)
@@ -117,4 +117,17 @@ func (c *Context) unwrapXarch(a *options.Arg, out *options.Args) {
 		}
 		out.Append(inner)
 	}
+}
+
+// innerOption parses the value of an -Xarch_ option once, for all architectures.
+func (c *Context) innerOption(a *options.Arg) *options.Arg {
+	inner, known := c.innerOptions[a]
+	if !known {
+		if c.innerOptions == nil {
+			c.innerOptions = map[*options.Arg]*options.Arg{}
+		}
+		inner = options.ParseWord(a.Values[len(a.Values)-1])
+		c.innerOptions[a] = inner
+	}
+	return inner
 }

@@ -70,6 +70,9 @@ func (t Triple) IsLinuxHost() bool {
 // Normalize moves the system and environment to their places, so that
 // "x86_64-linux-gnu" becomes "x86_64-unknown-linux-gnu".
 func (t Triple) Normalize() Triple {
+	if t.isNormal() {
+		return t
+	}
 	parts := slices.AppendSeq(make([]string, 0, 4), strings.SplitSeq(t.text, "-"))
 	if len(parts) == 3 && isOS(parts[2]) && isEnv(parts[1]) {
 		parts[1], parts[2] = parts[2], parts[1]
@@ -86,6 +89,11 @@ func (t Triple) Normalize() Triple {
 		}
 	}
 	return ParseTriple(strings.Join(parts, "-"))
+}
+
+// isNormal spares the usual spellings the work of Normalize.
+func (t Triple) isNormal() bool {
+	return t.Arch != UnknownArch && t.KnownVendor() != "" && isOS(t.OS) && !strings.HasSuffix(t.text, "-") && !strings.Contains(t.Env, "-")
 }
 
 // FourParts returns the normal form with an environment, as bundle IDs have it.

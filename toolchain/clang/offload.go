@@ -213,7 +213,7 @@ func cudaArchList(c *cc1) {
 	if c.Offload != actions.OffloadCUDA {
 		return
 	}
-	var numbers []int
+	numbers := make([]int, 0, 16)
 	for _, device := range c.Devices {
 		for _, arch := range c.Archs(device) {
 			if p := gpu.Find(arch); p != nil && p.Vendor == gpu.NVIDIA {
@@ -222,11 +222,11 @@ func cudaArchList(c *cc1) {
 		}
 	}
 	slices.Sort(numbers)
-	var list []string
+	macro := append(make([]byte, 0, 128), "-D__CUDA_ARCH_LIST__="...)
 	for _, number := range slices.Compact(numbers) {
-		list = append(list, strconv.Itoa(number))
+		macro = append(strconv.AppendInt(macro, int64(number), 10), ',')
 	}
-	if len(list) > 0 {
-		c.Because(toolchain.Rule("CUDA's headers expect the list of all architectures"), "-D__CUDA_ARCH_LIST__="+strings.Join(list, ","))
+	if len(numbers) > 0 {
+		c.Because(toolchain.Rule("CUDA's headers expect the list of all architectures"), string(macro[:len(macro)-1]))
 	}
 }

@@ -1,6 +1,7 @@
 package clang
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,7 @@ var deviceCompilerOptions = []opt.ID{
 func (LinkerWrapper) ConstructJob(c *toolchain.Command) {
 	// A HIP fatbin's link stays quiet, or CMake would take its lld for the host's linker.
 	fatbinOnly := c.Action.Type == actions.HIPFatbin
+	c.Expect(8)
 	for _, device := range c.Devices {
 		deviceOptions(c, device, fatbinOnly)
 	}
@@ -43,7 +45,9 @@ func (LinkerWrapper) ConstructJob(c *toolchain.Command) {
 	}
 	c.Last(opt.CudaPathEQ)
 
-	c.ToolChain.Linker().ConstructJob(c.Fork())
+	fork := c.Fork()
+	fork.Expect(56) // the link's words, and the wrapper's in front
+	c.ToolChain.Linker().ConstructJob(fork)
 	link := c.Plan.Jobs[len(c.Plan.Jobs)-1]
 	c.Plan.Jobs = c.Plan.Jobs[:len(c.Plan.Jobs)-1]
 
@@ -59,7 +63,7 @@ func (LinkerWrapper) ConstructJob(c *toolchain.Command) {
 			c.ReadInput(in)
 		}
 	} else {
-		c.Job.Args = append(c.Job.Args, link.Args...)
+		c.Job.Args = slices.Insert(link.Args, 0, c.Job.Args...)
 		c.Job.Inputs, c.Job.Outputs, c.Job.SideOutputs = link.Inputs, link.Outputs, link.SideOutputs
 	}
 	codegen.AddBundleCompression(c)

@@ -69,20 +69,46 @@ func rootOfPtxas(c *toolchain.Context) string {
 }
 
 func (in *Installation) try(c *toolchain.Context, path string, needsFolder, needsFile bool) bool {
-	in.Path = path
-	switch {
-	case !c.Exists(path):
-		return c.Tried(toolchain.SearchCUDA, path, ".")
-	case !c.Exists(path + "/include"):
-		return c.Tried(toolchain.SearchCUDA, path, "include")
-	case !c.Exists(in.binDir()):
-		return c.Tried(toolchain.SearchCUDA, path, "bin")
-	case needsFolder && !c.Exists(in.libDeviceDir()):
-		return c.Tried(toolchain.SearchCUDA, path, "nvvm/libdevice")
+	found := machine.Recall(c.Machine, toolkitSearch{path, needsFolder})
+	if found.lacks != "" {
+		in.Path = path // the version of an earlier candidate stays, as in clang
+		return c.Tried(toolchain.SearchCUDA, path, found.lacks)
 	}
-	in.libDevices, _ = c.Machine.ReadDir(in.libDeviceDir())
-	header := path + "/include/cuda.h"
-	switch in.Version = readVersion(c.Machine, header); {
+	*in = found.Installation
+	if in.Valid = in.Valid || !needsFile; !in.Valid {
+		return c.Tried(toolchain.SearchCUDA, path, "nvvm/libdevice/"+modernLibDevice)
+	}
+	return c.Tried(toolchain.SearchCUDA, path, "")
+}
+
+// toolkitSearch looks at one place.
+type toolkitSearch struct {
+	path        string
+	needsFolder bool // nvvm/libdevice
+}
+
+// toolkit is an installation, valid if it has a libdevice, or else the part that the place lacks.
+type toolkit struct {
+	Installation
+	lacks string
+}
+
+// Find implements machine.Search.
+func (s toolkitSearch) Find(m machine.Machine) toolkit {
+	in := Installation{Path: s.path}
+	switch {
+	case !machine.Exists(m, s.path):
+		return toolkit{lacks: "."}
+	case !machine.Exists(m, s.path+"/include"):
+		return toolkit{lacks: "include"}
+	case !machine.Exists(m, in.binDir()):
+		return toolkit{lacks: "bin"}
+	case s.needsFolder && !machine.Exists(m, in.libDeviceDir()):
+		return toolkit{lacks: "nvvm/libdevice"}
+	}
+	in.libDevices, _ = m.ReadDir(in.libDeviceDir())
+	header := s.path + "/include/cuda.h"
+	switch in.Version = readVersion(m, header); {
 	case in.Version == tooNew:
 		in.versionReason = toolchain.Probed(header + " names a CUDA newer than clang knows")
 	case in.Version != 0:
@@ -92,11 +118,8 @@ func (in *Installation) try(c *toolchain.Context, path string, needsFolder, need
 	default:
 		in.Version, in.versionReason = releases[0].version, toolchain.Probed(header+" gives no version, so the oldest is assumed")
 	}
-	usable := slices.ContainsFunc(in.libDevices, func(name string) bool { return in.isLibDevice(name, "") })
-	if in.Valid = usable || !needsFile; !in.Valid {
-		return c.Tried(toolchain.SearchCUDA, path, "nvvm/libdevice/"+modernLibDevice)
-	}
-	return c.Tried(toolchain.SearchCUDA, path, "")
+	in.Valid = slices.ContainsFunc(in.libDevices, func(name string) bool { return in.isLibDevice(name, "") })
+	return toolkit{Installation: in}
 }
 
 // readVersion tries the start of the header first: the whole is a megabyte.
@@ -112,9 +135,12 @@ func readVersion(m machine.Machine, header string) Version {
 }
 
 func (in *Installation) binDir() string       { return in.Path + "/bin" }
-func (in *Installation) libDeviceDir() string { return in.Path + "/nvvm/libdevice" }
+func (in *Installation) libDeviceDir() string { return in.Path + libDeviceFolder }
 
-const modernLibDevice = "libdevice.10.bc"
+const (
+	libDeviceFolder = "/nvvm/libdevice"
+	modernLibDevice = "libdevice.10.bc"
+)
 
 // isLibDevice reports whether a file serves a virtual architecture, or any if that is
 // empty. Before CUDA 9 there was one file for each.
@@ -145,7 +171,7 @@ func (in *Installation) libDevice(arch string) string {
 	}
 	for _, name := range in.libDevices {
 		if in.isLibDevice(name, virtual) {
-			return in.libDeviceDir() + "/" + name
+			return in.Path + libDeviceFolder + "/" + name
 		}
 	}
 	return ""

@@ -48,24 +48,19 @@ func (v Version) ptx() int {
 
 // parseHeader finds "#define CUDA_VERSION 12090" in cuda.h. It returns 0 if there is none.
 func parseHeader(text string) Version {
-	// The search is for the macro's second half, whose first letter is rare in the header.
-	const firstHalf, secondHalf = "CUDA_", "VERSION"
-	for at := 0; ; at += len(secondHalf) {
-		next := strings.Index(text[at:], secondHalf)
+	const macro = "CUDA_VERSION"
+	for at := 0; ; at += len(macro) {
+		next := strings.Index(text[at:], macro)
 		if next < 0 {
 			return 0
 		}
 		at += next
-		before, isMacro := strings.CutSuffix(text[:at], firstHalf)
-		if !isMacro {
-			continue
-		}
-		line := before[strings.LastIndexAny(before, "\n\r")+1:]
+		line := text[strings.LastIndexAny(text[:at], "\n\r")+1 : at]
 		directive, isDirective := strings.CutPrefix(strings.TrimSpace(line), "#")
 		if !isDirective || strings.TrimSpace(directive) != "define" {
 			continue
 		}
-		value := strings.TrimLeft(text[at+len(secondHalf):], " \t")
+		value := strings.TrimLeft(text[at+len(macro):], " \t")
 		number, _ := strconv.Atoi(value[:len(value)-len(strings.TrimLeft(value, "0123456789"))])
 		for _, release := range releases {
 			if number < release.next {

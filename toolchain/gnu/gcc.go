@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 )
@@ -22,31 +24,72 @@ type gccInstallation struct {
 	multilibs []string
 }
 
-// gccDetector mirrors GCCInstallationDetector.
-type gccDetector struct {
-	*toolchain.Base
-	selected   *gccInstallation
-	candidates []string
+// gccSearch is all that the choice of a GCC depends on.
+type gccSearch struct {
+	target, clangDir, sysRoot string
+	// The values of --gcc-install-dir=, --gcc-toolchain= and --gcc-triple=.
+	installDir, prefix, triple string
+	hasTriple                  bool
 }
 
-func detectGCC(b *toolchain.Base) gccDetector {
-	d := gccDetector{Base: b}
-	if dir := b.InputArgs.Value(opt.GccInstallDirEQ); dir != "" {
-		trimmed := strings.TrimSuffix(dir, "/")
+// gccDetection is the outcome of a gccSearch.
+type gccDetection struct {
+	selected   *gccInstallation
+	candidates []string
+	problems   []diag.Diagnostic
+	unmodelled []string
+}
+
+// gccDetector mirrors GCCInstallationDetector.
+type gccDetector struct {
+	gccSearch
+	gccDetection
+	machine machine.Machine
+	host    toolchain.Triple
+}
+
+func detectGCC(b *toolchain.Base) gccDetection {
+	search := gccSearch{target: b.Triple.String(), clangDir: b.Dir, sysRoot: b.SysRoot, installDir: b.InputArgs.Value(opt.GccInstallDirEQ)}
+	if search.installDir == "" {
+		triple := b.InputArgs.Last(opt.GccTripleEQ)
+		search.prefix, search.triple, search.hasTriple = b.InputArgs.Value(opt.GccToolchain), triple.Value(), triple != nil
+	}
+	found := machine.Recall(b.Machine, search)
+	for _, what := range found.unmodelled {
+		b.NotModelled(what)
+	}
+	for _, problem := range found.problems {
+		b.Add(problem)
+	}
+	return found
+}
+
+// Find implements machine.Search.
+func (s gccSearch) Find(m machine.Machine) gccDetection {
+	d := gccDetector{gccSearch: s, machine: m, host: toolchain.ParseTriple(s.target)}
+	d.detect()
+	return d.gccDetection
+}
+
+func (d *gccDetector) exists(path string) bool { return machine.Exists(d.machine, path) }
+
+func (d *gccDetector) detect() {
+	if d.installDir != "" {
+		trimmed := strings.TrimSuffix(d.installDir, "/")
 		if d.selected = d.inspect(trimmed, "/../../..", rawpath.Base(rawpath.Dir(trimmed))); d.selected == nil {
-			b.Report(msg.InvalidGCCInstallDir, dir)
+			d.problems = append(d.problems, msg.InvalidGCCInstallDir.With(d.installDir))
 		}
-		return d
+		return
 	}
 	triples := d.triples()
-	prefixes := []string{strings.TrimSuffix(b.InputArgs.Value(opt.GccToolchain), "/")}
-	if b.InputArgs.Value(opt.GccToolchain) == "" {
+	prefixes := []string{strings.TrimSuffix(d.prefix, "/")}
+	if d.prefix == "" {
 		if prefixes = d.defaultPrefixes(); d.followGentoo(triples) {
-			return d
+			return
 		}
 	}
 	for _, prefix := range prefixes {
-		if !b.Exists(prefix) {
+		if !d.exists(prefix) {
 			continue
 		}
 		for _, lib := range [...]string{"/lib64", "/lib"} {
@@ -57,27 +100,26 @@ func detectGCC(b *toolchain.Base) gccDetector {
 		}
 		d.refuse32Bit(prefix)
 	}
-	return d
 }
 
 func (d *gccDetector) triples() []string {
-	if a := d.InputArgs.Last(opt.GccTripleEQ); a != nil {
-		return []string{a.Value()}
+	if d.hasTriple {
+		return []string{d.triple}
 	}
-	triples := []string{d.Triple.String()}
-	if d.Triple.KnownVendor() == "" {
-		triples = append(triples, strings.Replace(d.Triple.String(), "-"+d.Triple.Vendor+"-", "-", 1))
+	triples := []string{d.target}
+	if d.host.KnownVendor() == "" {
+		triples = append(triples, strings.Replace(d.target, "-"+d.host.Vendor+"-", "-", 1))
 	}
-	if d.Clang.FindsOwnGCC && toolchain.ParseTriple(d.Clang.Triple).Arch == d.Triple.Arch {
-		triples = append(triples, d.Clang.Triple)
+	if clang := d.machine.Clang(); clang.FindsOwnGCC && toolchain.ParseTriple(clang.Triple).Arch == d.host.Arch {
+		triples = append(triples, clang.Triple)
 	}
-	return append(triples, strings.Fields(hosts[d.Triple.Arch].gccTriples)...)
+	return append(triples, strings.Fields(hosts[d.host.Arch].gccTriples)...)
 }
 
 func (d *gccDetector) defaultPrefixes() []string {
-	beside := d.Dir + "/.."
-	if d.SysRoot != "" {
-		return []string{d.SysRoot, rawpath.Join(d.SysRoot, "/usr"), beside}
+	beside := d.clangDir + "/.."
+	if d.sysRoot != "" {
+		return []string{d.sysRoot, rawpath.Join(d.sysRoot, "/usr"), beside}
 	}
 	if toolset := d.newestRedHatToolset(); toolset != "" {
 		return []string{beside, "/opt/rh/" + toolset + "/root/usr", "/usr"}
@@ -86,7 +128,7 @@ func (d *gccDetector) defaultPrefixes() []string {
 }
 
 func (d *gccDetector) newestRedHatToolset() (newest string) {
-	names, _ := d.Machine.ReadDir("/opt/rh")
+	names, _ := d.machine.ReadDir("/opt/rh")
 	highest := 0
 	for _, name := range names {
 		family, number, _ := strings.Cut(name, "toolset-")
@@ -100,11 +142,11 @@ func (d *gccDetector) newestRedHatToolset() (newest string) {
 // followGentoo takes the GCC that gcc-config has made current.
 func (d *gccDetector) followGentoo(triples []string) bool {
 	const configs = "/etc/env.d/gcc"
-	if !d.Exists(rawpath.Join(d.SysRoot, configs)) {
+	if !d.exists(rawpath.Join(d.sysRoot, configs)) {
 		return false
 	}
 	values := func(file, key string) (found []string) {
-		data, _ := d.Machine.ReadFile(rawpath.Join(d.SysRoot, configs, file))
+		data, _ := d.machine.ReadFile(rawpath.Join(d.sysRoot, configs, file))
 		for line := range strings.Lines(string(data)) {
 			if value, ok := strings.CutPrefix(strings.TrimSpace(line), key+"="); ok {
 				found = append(found, strings.Split(strings.Trim(value, `"`), ":")...)
@@ -117,7 +159,7 @@ func (d *gccDetector) followGentoo(triples []string) bool {
 			dash := max(strings.LastIndexByte(current, '-'), 0)
 			name, version := current[:dash], strings.TrimPrefix(current[dash:], "-")
 			for _, dir := range append(values(current, "LDPATH"), "/usr/lib/gcc/"+name+"/"+version) {
-				if d.selected = d.inspect(rawpath.Join(d.SysRoot, dir), "/../../..", name); d.selected != nil {
+				if d.selected = d.inspect(rawpath.Join(d.sysRoot, dir), "/../../..", name); d.selected != nil {
 					d.selected.version = parseGCCVersion(version)
 					return true
 				}
@@ -128,12 +170,12 @@ func (d *gccDetector) followGentoo(triples []string) bool {
 }
 
 func (d *gccDetector) scanLibDir(lib string, triples []string) {
-	if !d.Exists(lib) {
+	if !d.exists(lib) {
 		return
 	}
 	// Listing a folder once is cheaper than asking for each triple in it.
-	native, _ := d.Machine.ReadDir(lib + "/gcc")
-	cross, _ := d.Machine.ReadDir(lib + "/gcc-cross")
+	native, _ := d.machine.ReadDir(lib + "/gcc")
+	cross, _ := d.machine.ReadDir(lib + "/gcc-cross")
 	for _, triple := range triples {
 		var found []*gccInstallation
 		if slices.Contains(native, triple) {
@@ -142,7 +184,7 @@ func (d *gccDetector) scanLibDir(lib string, triples []string) {
 		if slices.Contains(cross, triple) {
 			found = d.scanVersions(found, lib+"/gcc-cross/"+triple, "/../../..", triple)
 		}
-		if d.Triple.Vendor == "oe" || d.Triple.Vendor == "fsl" {
+		if d.host.Vendor == "oe" || d.host.Vendor == "fsl" {
 			found = d.scanVersions(found, lib+"/"+triple, "/../..", triple)
 		}
 		d.selectNewest(found)
@@ -152,7 +194,7 @@ func (d *gccDetector) scanLibDir(lib string, triples []string) {
 // scanVersions appends the installations that are newer than the one selected so far.
 func (d *gccDetector) scanVersions(found []*gccInstallation, parent, up, triple string) []*gccInstallation {
 	oldest := gccVersion{major: 4, minor: 1, patch: 1}
-	names, _ := d.Machine.ReadDir(parent)
+	names, _ := d.machine.ReadDir(parent)
 	for _, name := range names {
 		dir, version := parent+"/"+name, parseGCCVersion(name)
 		if version.major < 0 || slices.Contains(d.candidates, dir) {
@@ -176,12 +218,12 @@ func (d *gccDetector) selectNewest(found []*gccInstallation) {
 		if g.newerThan(newest) {
 			newest = g
 		}
-		if len(found) > 1 && g.newerThan(newestWithHeaders) && g.hasOwnLibstdcxx(d.Base) {
+		if len(found) > 1 && g.newerThan(newestWithHeaders) && g.hasOwnLibstdcxx(d.machine) {
 			newestWithHeaders = g
 		}
 	}
 	if newestWithHeaders != nil && newestWithHeaders != newest {
-		d.Report(msg.GCCLacksLibstdcxx, newestWithHeaders.dir, newest.dir)
+		d.problems = append(d.problems, msg.GCCLacksLibstdcxx.With(newestWithHeaders.dir, newest.dir))
 	}
 	d.selected = cmp.Or(newest, d.selected)
 }
@@ -192,9 +234,9 @@ func (g *gccInstallation) newerThan(other *gccInstallation) bool {
 
 // inspect returns nil for a folder without start files.
 func (d *gccDetector) inspect(dir, up, triple string) *gccInstallation {
-	has := func(variant string) bool { return d.Exists(dir + variant + "/crtbegin.o") }
+	has := func(variant string) bool { return d.exists(dir + variant + "/crtbegin.o") }
 	if has("/64") {
-		d.NotModelled("a 32-bit GCC with a 64-bit multilib, in " + dir)
+		d.unmodelled = append(d.unmodelled, "a 32-bit GCC with a 64-bit multilib, in "+dir)
 	}
 	if !has("") {
 		return nil
@@ -211,10 +253,10 @@ func (d *gccDetector) inspect(dir, up, triple string) *gccInstallation {
 // refuse32Bit looks at the 32-bit GCCs that clang would fall back on.
 func (d *gccDetector) refuse32Bit(prefix string) {
 	parent := rawpath.Join(prefix, "/lib/gcc")
-	present, _ := d.Machine.ReadDir(parent)
-	for triple := range strings.FieldsSeq(hosts[d.Triple.Arch].gcc32Triples) {
+	present, _ := d.machine.ReadDir(parent)
+	for triple := range strings.FieldsSeq(hosts[d.host.Arch].gcc32Triples) {
 		if slices.Contains(present, triple) {
-			versions, _ := d.Machine.ReadDir(parent + "/" + triple)
+			versions, _ := d.machine.ReadDir(parent + "/" + triple)
 			for _, version := range versions {
 				d.inspect(parent+"/"+triple+"/"+version, "", triple)
 			}
@@ -222,7 +264,7 @@ func (d *gccDetector) refuse32Bit(prefix string) {
 	}
 }
 
-func (d *gccDetector) describe() string {
+func (d *gccDetection) describe() string {
 	var text strings.Builder
 	for _, dir := range slices.Sorted(slices.Values(d.candidates)) {
 		text.WriteString("Found candidate GCC installation: " + dir + "\n")

@@ -8,6 +8,7 @@ import (
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/rawpath"
 	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 )
@@ -58,14 +59,14 @@ func (tc *Linux) addRootIncludes(c *toolchain.Command) {
 		addIncludes(c, toolchain.Probed("clang's installation has headers for this target"), dir)
 	}
 	system := toolchain.Rule("Linux keeps headers there")
-	addIncludes(c, system, tc.inRoot("/usr/local/include"))
+	addIncludes(c, system, tc.folders.inRoot("/usr/local/include"))
 	if gcc := tc.gcc.selected; gcc != nil {
-		addIncludes(c, toolchain.Probed("the GCC that was found keeps the target's headers there"), gcc.libDir+"/../"+gcc.triple+"/include")
+		addIncludes(c, toolchain.Probed("the GCC that was found keeps the target's headers there"), gcc.targetDir()+"/include")
 	}
-	if dir := tc.inRoot("/usr/include/" + hosts[tc.Triple.Arch].multiarch); tc.Exists(dir) {
+	if dir := tc.folders.inRoot("/usr/include/" + hosts[tc.Triple.Arch].multiarch); tc.Exists(dir) {
 		c.Because(toolchain.Probed("the system has a folder of headers for this processor"), "-internal-externc-isystem", dir)
 	}
-	c.Because(system, "-internal-externc-isystem", tc.inRoot("/include"), "-internal-externc-isystem", tc.inRoot("/usr/include"))
+	c.Because(system, "-internal-externc-isystem", tc.folders.inRoot("/include"), "-internal-externc-isystem", tc.folders.inRoot("/usr/include"))
 }
 
 func wantsCXXHeaders(c *toolchain.Command) bool {
@@ -86,7 +87,7 @@ func (tc *Linux) AddCXXStdlibIncludes(c *toolchain.Command) {
 		return
 	}
 	if tc.libstdcxx == nil {
-		tc.libstdcxx = tc.gcc.selected.libstdcxxDirs(&tc.Base)
+		tc.libstdcxx = machine.Recall(tc.Machine, libstdcxxSearch{tc.gcc.selected})
 	}
 	if tc.libstdcxx == nil {
 		c.Tried(toolchain.SearchCXXHeaders, tc.gcc.selected.dir, "include/c++")
@@ -121,18 +122,22 @@ func (tc *ELF) libcxxDirs() []string {
 }
 
 // hasOwnLibstdcxx does not count the SDKs' folders, which name no version.
-func (g *gccInstallation) hasOwnLibstdcxx(b *toolchain.Base) bool {
-	dirs := g.libstdcxxDirs(b)
+func (g *gccInstallation) hasOwnLibstdcxx(m machine.Machine) bool {
+	dirs := libstdcxxSearch{g}.Find(m)
 	return dirs != nil && !strings.HasSuffix(dirs[0], "++")
 }
 
-// libstdcxxDirs tries the layouts of cross compilers, Debian, plain GCC, Gentoo and
-// some SDKs. It returns the headers, their part for the target, and the deprecated ones.
-func (g *gccInstallation) libstdcxxDirs(b *toolchain.Base) []string {
+// libstdcxxSearch tries the layouts of cross compilers, Debian, plain GCC, Gentoo and
+// some SDKs. It finds the headers, their part for the target, and the deprecated ones.
+type libstdcxxSearch struct{ gcc *gccInstallation }
+
+// Find implements machine.Search.
+func (s libstdcxxSearch) Find(m machine.Machine) []string {
+	g := s.gcc
 	version, plain := g.version.text, g.libDir+"/../include/c++/"+g.version.text
 	major := strconv.Itoa(g.version.major)
 	for _, dir := range [...]string{
-		g.libDir + "/../" + g.triple + "/include/c++/" + version,
+		g.targetDir() + "/include/c++/" + version,
 		g.libDir + "/gcc/" + g.triple + "/" + version + "/include/c++/",
 		plain,
 		g.dir + "/include/g++-v" + version,
@@ -141,11 +146,11 @@ func (g *gccInstallation) libstdcxxDirs(b *toolchain.Base) []string {
 		g.libDir + "/../include/c++",
 		g.libDir + "/../include/g++",
 	} {
-		if !b.Exists(dir) {
+		if !machine.Exists(m, dir) {
 			continue
 		}
 		forTarget := dir + "/" + g.triple
-		if debian := g.libDir + "/../include/" + g.triple + "/c++/" + version; dir == plain && b.Exists(debian) {
+		if debian := g.libDir + "/../include/" + g.triple + "/c++/" + version; dir == plain && machine.Exists(m, debian) {
 			forTarget = debian
 		}
 		return []string{dir, forTarget, dir + "/backward"}

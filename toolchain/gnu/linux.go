@@ -3,12 +3,11 @@
 package gnu
 
 import (
-	"strings"
-
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/rawpath"
 	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/cuda"
@@ -21,10 +20,12 @@ import (
 type ELF struct{ toolchain.Base }
 
 // NewELF returns the toolchain for an OpenMP device.
-func NewELF(c *toolchain.Context, triple toolchain.Triple) *ELF {
+func NewELF(c *toolchain.Context, triple toolchain.Triple) *ELF { return new(makeELF(c, triple)) }
+
+func makeELF(c *toolchain.Context, triple toolchain.Triple) ELF {
 	cross := triple.Arch != toolchain.ParseTriple(c.Clang.Triple).Arch
 	traits := toolchain.Traits{MathErrno: !triple.IsMusl(), Profiling: true, IntegratedAssembler: true, UnwindTables: true, CrossCompiling: cross}
-	tc := &ELF{toolchain.NewBase(c, triple, traits)}
+	tc := ELF{toolchain.NewBase(c, triple, traits)}
 	tc.ProgramPaths = []string{c.Dir}
 	return tc
 }
@@ -55,10 +56,10 @@ func (tc *ELF) TranslateArgs(args *options.Args, arch string, device actions.Off
 // Linux is the toolchain of a Linux host.
 type Linux struct {
 	ELF
-	gcc  gccDetector
-	root string // of the system's headers and libraries
-	cuda *cuda.Installation
-	rocm *hip.Installation
+	gcc     gccDetection
+	folders folders
+	cuda    *cuda.Installation
+	rocm    *hip.Installation
 	// These are found once: every compile of the plan needs them.
 	ownIncludes    string
 	libstdcxx      []string
@@ -67,35 +68,16 @@ type Linux struct {
 
 // NewLinux finds GCC and the library folders.
 func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
-	tc := &Linux{ELF: *NewELF(c, triple)}
+	tc := &Linux{ELF: makeELF(c, triple), ownIncludes: rawpath.Join(c.ResourceDir, "include")}
 	tc.PIE, tc.LinksBitcode = c.Clang.PIE, true
 	tc.gcc = detectGCC(&tc.Base)
-	gcc, multiarch := tc.gcc.selected, hosts[triple.Arch].multiarch
+	gcc := tc.gcc.selected
 	target.CheckABI(&tc.Base, gcc == nil || gcc.version.olderThan(gccVersion{major: 12, minor: 1}))
-	tc.root, tc.ownIncludes = c.SysRoot, rawpath.Join(c.ResourceDir, "include")
-	if gcc != nil {
-		if own := gcc.libDir + "/../" + gcc.triple + "/sysroot"; c.Clang.UsesGCCSysRoot && c.SysRoot == "" && c.Exists(own) {
-			tc.root = own
-		}
-		tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../"+gcc.triple+"/bin")
-		if strings.Contains(gcc.libDir, "opt/rh/") {
-			tc.ProgramPaths = append(tc.ProgramPaths, gcc.libDir+"/../bin")
-		}
-		tc.AddFilePaths(gcc.dir, gcc.dir+"/../lib64", gcc.libDir+"/../"+gcc.triple+"/lib/../lib64")
-		// A cross GCC outside the sysroot lies among the build machine's libraries.
-		if strings.HasPrefix(gcc.libDir, tc.root) {
-			tc.AddFilePaths(gcc.libDir + "/../lib64")
-		}
-	}
-	tc.AddFilePaths(tc.inRoot("/lib/"+multiarch), tc.inRoot("/lib/../lib64"), tc.inRoot("/usr/lib/"+multiarch), tc.inRoot("/usr/lib64"))
-	if gcc != nil {
-		tc.AddFilePaths(gcc.libDir + "/../" + gcc.triple + "/lib")
-	}
-	tc.AddFilePaths(tc.inRoot("/lib"), tc.inRoot("/usr/lib"))
+	tc.folders = machine.Recall(c.Machine, folderSearch{gcc, triple.Arch, c.SysRoot})
+	tc.ProgramPaths = append(tc.ProgramPaths, tc.folders.programs...)
+	tc.FilePaths = append(tc.FilePaths, tc.folders.libraries...)
 	return tc
 }
-
-func (tc *Linux) inRoot(path string) string { return rawpath.Join(tc.root, path) }
 
 // Linker implements toolchain.ToolChain.
 func (tc *Linux) Linker() toolchain.Tool { return Linker{tc} }
