@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -35,20 +34,22 @@ func (p *planner) archs(device toolchain.ToolChain) []string {
 	return archs
 }
 
+// archSet is sorted.
+type archSet []string
+
 // readArchs mirrors Driver::getOffloadArchs.
 func (p *planner) readArchs(device toolchain.ToolChain) []string {
 	args, triple := p.ArgsFor(device, "", p.Offload), device.Common().Triple
-	set := map[string]bool{}
+	var archs archSet
 	for a := range args.Each(opt.OffloadArchEQ, opt.NoOffloadArchEQ) {
 		for _, value := range a.Values {
 			if a.Is(opt.NoOffloadArchEQ) {
-				p.removeArch(set, triple, value)
-			} else if !p.addArch(set, device, value) {
+				p.removeArch(&archs, triple, value)
+			} else if !p.addArch(&archs, device, value) {
 				return nil
 			}
 		}
 	}
-	archs := slices.Sorted(maps.Keys(set))
 	if first, second, found := gpu.Conflict(archs); found && triple.Arch == toolchain.AMDGCN {
 		p.Report(msg.BadArchCombination, first, second)
 	}
@@ -59,16 +60,16 @@ func (p *planner) readArchs(device toolchain.ToolChain) []string {
 	return archs
 }
 
-func (p *planner) removeArch(set map[string]bool, triple toolchain.Triple, value string) {
+func (p *planner) removeArch(set *archSet, triple toolchain.Triple, value string) {
 	if value == "all" {
-		clear(set)
-	} else {
-		delete(set, p.canonicalArch(triple, value))
+		*set = nil
+	} else if i, found := slices.BinarySearch(*set, p.canonicalArch(triple, value)); found {
+		*set = slices.Delete(*set, i, i+1)
 	}
 }
 
 // addArch reports whether the value was valid.
-func (p *planner) addArch(set map[string]bool, device toolchain.ToolChain, value string) bool {
+func (p *planner) addArch(set *archSet, device toolchain.ToolChain, value string) bool {
 	names := []string{value}
 	if value == "native" {
 		names, _ = p.detect(device)
@@ -77,7 +78,9 @@ func (p *planner) addArch(set map[string]bool, device toolchain.ToolChain, value
 		if name = p.canonicalArch(device.Common().Triple, name); name == "" {
 			return false
 		}
-		set[name] = true
+		if i, found := slices.BinarySearch(*set, name); !found {
+			*set = slices.Insert(*set, i, name)
+		}
 	}
 	return true
 }

@@ -33,7 +33,8 @@ func (p *planner) bind() {
 	if p.DriverArgs.Has(opt.LowerO) && p.countOutputs() > 1 {
 		p.Report(msg.OutputWithMany)
 	}
-	b := &binder{planner: p, built: bindings{}, onlyBindings: p.InputArgs.Has(opt.CccPrintBindings)}
+	const typicalActions = 14
+	b := &binder{planner: p, built: make(bindings, typicalActions), onlyBindings: p.InputArgs.Has(opt.CccPrintBindings)}
 	for _, a := range p.Graph {
 		b.build(a, site{toolChain: p.Host, isResult: true})
 	}
@@ -142,13 +143,13 @@ func (b *binder) buildJob(a *actions.Action, at site, other []toolchain.Input) [
 	if a.Kind == actions.Unbundle {
 		b.nameParts(c, at)
 	} else if a.Type != actions.Nothing {
-		c.Output.File = b.nameOutput(a, c.Output.Source, at, offloadPrefix(a, at))
+		c.Output.File = b.nameOutput(a, c.Output.Source, at, sideOf(a, at))
 	}
 	switch {
 	case s.tool == nil || len(c.Inputs) == 0:
 		b.NotModelled("the " + a.Kind.String() + " of " + c.Triple.String())
 	case b.onlyBindings:
-		if s.tool == (clang.Compiler{}) && c.Output.File != nil && offloadPrefix(a, at) == "" {
+		if s.tool == (clang.Compiler{}) && c.Output.File != nil && sideOf(a, at) == (side{}) {
 			c.Args.Claim(opt.FtimeTrace, opt.FtimeTraceEQ) // clang names the trace along with the output
 		}
 		b.printBinding(s.tool, c)
@@ -181,7 +182,7 @@ func (b *binder) nameParts(c *toolchain.Command, at site) {
 		}
 		out := c.Output
 		out.ToolChain = part.toolChain
-		out.File = b.nameOutput(c.Action, out.Source, part, "-"+part.device.String()+"-"+d.Target.Triple)
+		out.File = b.nameOutput(c.Action, out.Source, part, side{part.device, d.Target})
 		c.Parts = append(c.Parts, out)
 		if at.device != actions.OffloadHIP {
 			part.arch = at.arch

@@ -11,16 +11,29 @@ import (
 	"github.com/gdriver/gdriver/toolchain/clang"
 )
 
-// offloadPrefix keeps the sides' files apart when they have lasting names.
-func offloadPrefix(a *actions.Action, at site) string {
+// side keeps the host's and the devices' files apart when they have lasting names. It is
+// zero for a file that needs no such mark.
+type side struct {
+	device actions.OffloadKind
+	target *actions.Target
+}
+
+func sideOf(a *actions.Action, at site) side {
 	if a.Device != actions.NoOffload || a.Kind == actions.Package || a.Serves != actions.NoOffload && !at.isResult {
-		return "-" + a.Device.String() + "-" + at.triple()
+		return side{a.Device, at.toolChain.Common().Target}
 	}
-	return ""
+	return side{}
+}
+
+func (s side) prefix() string {
+	if s.target == nil {
+		return ""
+	}
+	return "-" + s.device.String() + "-" + s.target.Triple
 }
 
 // nameOutput mirrors Driver::GetNamedOutputPath.
-func (p *planner) nameOutput(a *actions.Action, source string, at site, prefix string) *jobs.File {
+func (p *planner) nameOutput(a *actions.Action, source string, at site, of side) *jobs.File {
 	args := p.DriverArgs
 	if at.isResult && args.Has(opt.LowerO) {
 		return &jobs.File{Name: args.Value(opt.LowerO)}
@@ -45,7 +58,7 @@ func (p *planner) nameOutput(a *actions.Action, source string, at site, prefix s
 		return p.tempFor(source, arch, a.Type)
 	}
 	base := rawpath.Base(source)
-	name := p.lastingName(a, base, prefix+arch, at.isResult)
+	name := p.lastingName(a, base, of.prefix()+arch, at.isResult)
 	switch {
 	case a.Type == actions.PCH:
 		name = rawpath.Join(rawpath.Dir(source), name)
@@ -85,8 +98,8 @@ func (p *planner) isSameFile(a, b string) bool {
 	return realA == realB
 }
 
-// lastingName derives a name from the source's. side names the target and architecture.
-func (p *planner) lastingName(a *actions.Action, base, side string, isResult bool) string {
+// lastingName derives a name from the source's. mark names the target and architecture.
+func (p *planner) lastingName(a *actions.Action, base, mark string, isResult bool) string {
 	args := p.DriverArgs
 	relocatable := func() bool { return args.Enabled(opt.FgpuRdc, opt.FnoGpuRdc, false) }
 	stem := base
@@ -96,9 +109,9 @@ func (p *planner) lastingName(a *actions.Action, base, side string, isResult boo
 	switch a.Type {
 	case actions.Image:
 		if a.Device == actions.OffloadHIP && !relocatable() || a.Kind == actions.Package {
-			return stem + side + ".out"
+			return stem + mark + ".out"
 		}
-		return "a.out" + side
+		return "a.out" + mark
 	case actions.PCH, actions.CUDAFatbin, actions.HIPFatbin:
 		stem = base
 	case actions.LLVMBC:
@@ -106,13 +119,13 @@ func (p *planner) lastingName(a *actions.Action, base, side string, isResult boo
 		staysBitcode := args.Has(opt.EmitLlvm) || a.Kind == actions.Compile &&
 			(a.Device == actions.OffloadHIP && relocatable() || a.Device == actions.OffloadOpenMP && a.Target.AMDGPU)
 		if staysBitcode && !isResult {
-			side += ".tmp"
+			mark += ".tmp"
 		}
 	case actions.Object:
 		if a.Kind == actions.LinkerWrapper && !isResult {
-			side += ".tmp"
+			mark += ".tmp"
 		}
 	default:
 	}
-	return stem + side + "." + a.Type.Suffix()
+	return stem + mark + "." + a.Type.Suffix()
 }

@@ -28,8 +28,8 @@ func (p *planner) settle() {
 	if a := args.Last(opt.SaveTempsEQ); a != nil {
 		p.SaveTemps, p.tempsByOutput = true, a.Value() == "obj"
 	}
-	side := args.Last(opt.OffloadHostOnly, opt.OffloadDeviceOnly, opt.OffloadHostDevice)
-	p.hostOnly, p.DeviceOnly = side.Is(opt.OffloadHostOnly), side.Is(opt.OffloadDeviceOnly)
+	only := args.Last(opt.OffloadHostOnly, opt.OffloadDeviceOnly, opt.OffloadHostDevice)
+	p.hostOnly, p.DeviceOnly = only.Is(opt.OffloadHostOnly), only.Is(opt.OffloadDeviceOnly)
 	p.settleLTO(args)
 	switch a := args.Last(opt.FembedBitcodeEQ); {
 	case a == nil, a.Value() == "off", a.Value() == "marker":

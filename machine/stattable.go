@@ -27,7 +27,7 @@ type statRow struct {
 }
 
 // typicalProbes is what an offloading plan asks.
-const typicalProbes = 160
+const typicalProbes = 150
 
 var spareTables sync.Pool
 

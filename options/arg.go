@@ -27,13 +27,13 @@ type Arg struct {
 // New makes an argument that the driver derived from base, or of its own accord if
 // base is nil. Claiming it claims base.
 func New(base *Arg, id opt.ID, values ...string) *Arg {
-	return &Arg{ID: id, Spelling: table[id].spelling, Values: values, base: base}
+	return &Arg{ID: id, Spelling: table[id].spelling.String(), Values: values, base: base}
 }
 
 // Because is New for an argument that cause, which may be nil, only explains:
 // claiming the one does not claim the other.
 func Because(cause *Arg, id opt.ID, values ...string) *Arg {
-	return &Arg{ID: id, Spelling: table[id].spelling, Values: values, cause: cause}
+	return &Arg{ID: id, Spelling: table[id].spelling.String(), Values: values, cause: cause}
 }
 
 // DeriveFrom records that the argument was parsed out of base's value.
@@ -78,7 +78,7 @@ func (a *Arg) Value() string {
 }
 
 // Name returns the option's spelling without its dashes.
-func (a *Arg) Name() string { return strings.TrimLeft(table[a.ID].spelling, "-") }
+func (a *Arg) Name() string { return strings.TrimLeft(table[a.ID].spelling.String(), "-") }
 
 // Written returns the argument before aliases were resolved.
 func (a *Arg) Written() *Arg {

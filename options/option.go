@@ -45,9 +45,15 @@ const (
 	renderAsInput
 )
 
+// text is a part of texts: its start, then eight bits of length. With strings in their
+// place, the tables would be half of what every garbage collection has to scan.
+type text uint32
+
+func (t text) String() string { return texts[t>>8:][:t&0xff] }
+
 type option struct {
-	spelling     string
-	aliasArgs    string // each ends in NUL
+	spelling     text
+	aliasArgs    text // each ends in NUL
 	kind         kind
 	valueCount   uint8 // for kindMultiArg
 	group, alias opt.ID
@@ -56,13 +62,13 @@ type option struct {
 
 // spelling is one way to write an option.
 type spelling struct {
-	text string
+	text text
 	id   opt.ID
 	next int16 // the row of the longest spelling that starts this one, or -1
 }
 
 // Spelling returns the usual way to write an option.
-func Spelling(id opt.ID) string { return table[id].spelling }
+func Spelling(id opt.ID) string { return table[id].spelling.String() }
 
 func matches(id, wanted opt.ID) bool {
 	for ; id != opt.Invalid; id = table[id].group {

@@ -62,10 +62,10 @@ func parseOne(words []Word) (*Arg, int) {
 		if text[0] == '-' {
 			a.ID = opt.UNKNOWN
 		}
-		row := sort.Search(len(spellings), func(i int) bool { return spellings[i].text > text }) - 1
+		row := sort.Search(len(spellings), func(i int) bool { return spellings[i].text.String() > text }) - 1
 		for ; row >= 0; row = int(spellings[row].next) {
 			s := &spellings[row]
-			joined, ok := strings.CutPrefix(text, s.text)
+			joined, ok := strings.CutPrefix(text, s.text.String())
 			if !ok || table[s.id].flags&driverOption == 0 {
 				continue
 			}
@@ -79,7 +79,7 @@ func parseOne(words []Word) (*Arg, int) {
 			for _, word := range words[1 : 1+following] {
 				values = append(values, word.Text)
 			}
-			a.ID, a.Spelling, a.Values, a.joined = s.id, s.text, values, joined != ""
+			a.ID, a.Spelling, a.Values, a.joined = s.id, s.text.String(), values, joined != ""
 			return unalias(a), 1 + following
 		}
 	}
@@ -122,9 +122,9 @@ func unalias(written *Arg) *Arg {
 	for table[a.ID].alias != opt.Invalid {
 		a.ID = table[a.ID].alias
 	}
-	a.Spelling = table[a.ID].spelling
-	if o.kind == kindFlag && (o.aliasArgs != "" || table[a.ID].kind == kindJoined) {
-		a.Values = strings.Split(strings.TrimSuffix(o.aliasArgs, "\x00"), "\x00")
+	a.Spelling = table[a.ID].spelling.String()
+	if o.kind == kindFlag && (o.aliasArgs != 0 || table[a.ID].kind == kindJoined) {
+		a.Values = strings.Split(strings.TrimSuffix(o.aliasArgs.String(), "\x00"), "\x00")
 	}
 	return &a
 }

@@ -30,12 +30,12 @@ func nearest(text string, visible Flags) (string, int) {
 	const shortestName = 4
 	best, bestDistance, bestID := "", math.MaxInt, opt.Count
 	for i := range spellings {
-		s := &spellings[i]
-		if table[s.id].flags&visible == 0 || len(strings.TrimLeft(s.text, "-")) < shortestName {
+		s, known := &spellings[i], spellings[i].text.String()
+		if table[s.id].flags&visible == 0 || len(strings.TrimLeft(known, "-")) < shortestName {
 			continue
 		}
 		typed, value, penalty := text, "", 0
-		if last := s.text[len(s.text)-1]; last == '=' || last == ':' {
+		if last := known[len(known)-1]; last == '=' || last == ':' {
 			if at := strings.IndexByte(text, last); at >= 0 {
 				typed, value = text[:at+1], text[at+1:]
 			}
@@ -43,12 +43,12 @@ func nearest(text string, visible Flags) (string, int) {
 				penalty = 1 // "-nodefaultlibs" is likelier meant than "-nodefaultlib:"
 			}
 		}
-		if max(len(typed)-len(s.text), len(s.text)-len(typed)) > 1 {
+		if max(len(typed)-len(known), len(known)-len(typed)) > 1 {
 			continue
 		}
-		distance := EditDistance(typed, s.text) + penalty
+		distance := EditDistance(typed, known) + penalty
 		if distance < bestDistance || distance == bestDistance && (s.id < bestID || s.id == bestID && s.text == table[s.id].spelling) {
-			best, bestDistance, bestID = s.text+value, distance, s.id
+			best, bestDistance, bestID = known+value, distance, s.id
 		}
 	}
 	return best, bestDistance

@@ -73,6 +73,7 @@ type Context struct {
 	temps        int
 	distro       *Distro
 	translated   []translation
+	lastXarch    *options.Args
 	innerOptions map[*options.Arg]*options.Arg
 }
 

@@ -1,6 +1,8 @@
 package toolchain
 
 import (
+	"slices"
+
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/internal/opt"
@@ -85,38 +87,43 @@ func (c *Context) unwrapXopenmpTarget(args *options.Args, a *options.Arg) *optio
 }
 
 func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onDevice bool) *options.Args {
-	out := args.Like()
+	list := make([]*options.Arg, 0, 32)
 	for _, a := range args.All() {
 		switch {
 		case !a.Is(opt.XarchDevice, opt.XarchHost, opt.Xarch):
-			out.Append(a)
+			list = append(list, a)
 		case a.Is(opt.XarchDevice) && onDevice, a.Is(opt.XarchHost) && !onDevice,
 			a.Is(opt.Xarch) && (a.Value() == triple.ArchName || arch != "" && a.Value() == arch):
 			a.Claim()
-			c.unwrapXarch(a, out)
+			list = c.unwrapXarch(list, a)
 		}
 	}
-	return out
+	// The architectures of a device mostly get the same arguments.
+	if c.lastXarch == nil || !slices.Equal(c.lastXarch.All(), list) {
+		c.lastXarch = args.Like()
+		c.lastXarch.Append(list...)
+	}
+	return c.lastXarch
 }
 
-func (c *Context) unwrapXarch(a *options.Arg, out *options.Args) {
-	switch inner := c.innerOption(a); {
-	case inner == nil:
+func (c *Context) unwrapXarch(list []*options.Arg, a *options.Arg) []*options.Arg {
+	inner := c.innerOption(a)
+	if inner == nil {
 		c.Report(msg.XarchNeedsValue, a.String())
-		out.Append(a)
-	case inner.Has(options.NoXarch):
-		c.Report(msg.XarchDriverOption, a.String())
-		out.Append(a)
-	default:
-		inner.DeriveFrom(a)
-		// The graph is built by now, so a linker input can only travel as an option.
-		if inner.Has(options.LinkerInput) {
-			for _, value := range inner.Values {
-				out.Append(options.New(inner, opt.ZlinkerInput, value))
-			}
-		}
-		out.Append(inner)
+		return append(list, a)
 	}
+	if inner.Has(options.NoXarch) {
+		c.Report(msg.XarchDriverOption, a.String())
+		return append(list, a)
+	}
+	inner.DeriveFrom(a)
+	// The graph is built by now, so a linker input can only travel as an option.
+	if inner.Has(options.LinkerInput) {
+		for _, value := range inner.Values {
+			list = append(list, options.New(inner, opt.ZlinkerInput, value))
+		}
+	}
+	return append(list, inner)
 }
 
 // innerOption parses the value of an -Xarch_ option once, for all architectures.

@@ -5,7 +5,6 @@ package clang
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/opt"
@@ -56,7 +55,7 @@ func (Compiler) ConstructJob(command *toolchain.Command) {
 			c.embedded = append(c.embedded, in)
 		}
 	}
-	c.run(cc1Steps[:])
+	c.runAll()
 	c.Finish(jobs.Compiler, "clang frontend", self(command), jobs.AtFile)
 }
 
@@ -82,84 +81,4 @@ func associated(c *toolchain.Command) []toolchain.ToolChain {
 		return []toolchain.ToolChain{c.ToolChain, c.Host}
 	}
 	return []toolchain.ToolChain{c.ToolChain}
-}
-
-// step adds some words to a cc1 command. Most are rows that only forward an option.
-type step interface{ apply(c *cc1) }
-
-type (
-	// family is a function, and the reason for what it adds unasked.
-	family struct {
-		add func(*cc1)
-		why string
-	}
-	// last forwards the last use of any of the options.
-	last []opt.ID
-	// all forwards every use of the options.
-	all []opt.ID
-	// wins forwards the first option if it comes after the second.
-	wins [2]opt.ID
-	// becomes adds words, split at spaces, if on is used and off does not follow it.
-	becomes struct {
-		on, off opt.ID
-		words   string
-	}
-	// valued forwards the last use's value after a word of its own.
-	valued struct {
-		id   opt.ID
-		flag string
-	}
-	// ignored claims the options.
-	ignored []opt.ID
-	// foreign rejects the last use of options that only other targets have.
-	foreign []opt.ID
-)
-
-// run passes over the commonest rows without a call: nearly all of them find nothing to forward.
-func (c *cc1) run(steps []step) {
-	args := c.Args
-	for _, s := range steps {
-		switch s := s.(type) {
-		case last:
-			if args.Mentions(s...) {
-				s.apply(c)
-			}
-		case wins:
-			if args.Mentions(s[0], s[1]) {
-				s.apply(c)
-			}
-		case family:
-			s.apply(c)
-		default:
-			s.apply(c)
-		}
-	}
-}
-
-func (f family) apply(c *cc1) {
-	c.Rule(f.why)
-	f.add(c)
-}
-
-func (l last) apply(c *cc1)    { c.Last(l...) }
-func (a all) apply(c *cc1)     { c.All(a...) }
-func (w wins) apply(c *cc1)    { c.OptIn(w[0], w[1]) }
-func (i ignored) apply(c *cc1) { c.Args.Claim(i...) }
-
-func (b becomes) apply(c *cc1) {
-	if a := c.Args.Winner(b.on, b.off); a != nil {
-		c.For(a, strings.Fields(b.words)...)
-	}
-}
-
-func (v valued) apply(c *cc1) {
-	if a := c.Args.Last(v.id); a != nil {
-		c.For(a, v.flag, a.Value())
-	}
-}
-
-func (f foreign) apply(c *cc1) {
-	if a := c.Args.Last(f...); a != nil {
-		c.Reject(a.Spelling)
-	}
 }

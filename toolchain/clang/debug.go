@@ -189,10 +189,10 @@ func (d *debugState) renderLevel() {
 	if d.kind = d.ToolChain.AdjustDebugInfo(d.kind, d.Args); d.kind != toolchain.NoDebugInfo {
 		d.For(d.level, "-debug-info-kind="+d.kind.String())
 	}
-	if word := "-dwarf-version=" + strconv.Itoa(d.version); d.version < d.asked {
-		d.Because(toolchain.Rule("the target's tools read no later DWARF"), word)
+	if d.version < d.asked {
+		d.Because(toolchain.Rule("the target's tools read no later DWARF"), "-dwarf-version="+strconv.Itoa(d.version))
 	} else if d.version > 0 {
-		d.For(d.versionBy, word)
+		d.For(d.versionBy, "-dwarf-version="+strconv.Itoa(d.version))
 	}
 	d.For(d.tuning.by, "-debugger-tuning="+d.tuning.value)
 }

@@ -45,9 +45,7 @@ func (LinkerWrapper) ConstructJob(c *toolchain.Command) {
 	}
 	c.Last(opt.CudaPathEQ)
 
-	fork := c.Fork()
-	fork.Expect(56) // the link's words, and the wrapper's in front
-	c.ToolChain.Linker().ConstructJob(fork)
+	c.ToolChain.Linker().ConstructJob(c.Fork())
 	link := c.Plan.Jobs[len(c.Plan.Jobs)-1]
 	c.Plan.Jobs = c.Plan.Jobs[:len(c.Plan.Jobs)-1]
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"go/format"
 	"log"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -131,17 +132,46 @@ func table(options []*option) []byte {
 	}
 	out := bytes.NewBufferString(header + "package options\n\nimport \"github.com/gdriver/gdriver/internal/opt\"\n\n")
 	out.WriteString("var table = [opt.Count]option{\n{},\n")
+	all := texts{starts: map[string]int{}}
 	for _, o := range options {
-		aliasArgs := `""`
-		if o.aliasArgs != "nullptr" {
-			aliasArgs = strings.ReplaceAll(o.aliasArgs, `\0`, `\x00`)
-		}
-		fmt.Fprintf(out, "{%q, %s, kind%s, %s, %s, %s, %s},\n", o.spelling, aliasArgs, o.kind, o.values, goName[o.group], goName[o.alias], flags(o))
+		aliasArgs := strings.ReplaceAll(strings.Trim(strings.TrimPrefix(o.aliasArgs, "nullptr"), `"`), `\0`, "\x00")
+		fmt.Fprintf(out, "{%s, %s, kind%s, %s, %s, %s, %s},\n",
+			all.add(o.spelling), all.add(aliasArgs), o.kind, o.values, goName[o.group], goName[o.alias], flags(o))
 	}
 	out.WriteString("}\n\nvar spellings = [...]spelling{\n")
-	writeSpellings(out, options)
-	out.WriteString("}\n")
+	writeSpellings(out, options, &all)
+	out.WriteString("}\n\n")
+	all.write(out)
 	return out.Bytes()
+}
+
+// texts gathers the tables' strings in one constant.
+type texts struct {
+	joined []byte
+	starts map[string]int
+}
+
+// add returns the source of an options.text.
+func (t *texts) add(text string) string {
+	if text == "" {
+		return "0"
+	}
+	if len(text) > math.MaxUint8 {
+		log.Fatalf("%q is too long for the table", text)
+	}
+	start, known := t.starts[text]
+	if !known {
+		start = len(t.joined)
+		t.starts[text], t.joined = start, append(t.joined, text...)
+	}
+	return fmt.Sprintf("%#x /* %q */", start<<8|len(text), text)
+}
+
+func (t *texts) write(out *bytes.Buffer) {
+	out.WriteString(`const texts = ""`)
+	for line := range slices.Chunk(t.joined, 120) {
+		fmt.Fprintf(out, " +\n%q", line)
+	}
 }
 
 func flags(o *option) string {
@@ -161,7 +191,7 @@ func flags(o *option) string {
 
 // writeSpellings sorts every way to write an option. Each row links to the next row
 // to try: the nearest earlier one that is a prefix of it.
-func writeSpellings(out *bytes.Buffer, options []*option) {
+func writeSpellings(out *bytes.Buffer, options []*option, all *texts) {
 	type row struct {
 		text string
 		id   int
@@ -182,7 +212,7 @@ func writeSpellings(out *bytes.Buffer, options []*option) {
 		for next >= 0 && !strings.HasPrefix(r.text, rows[next].text) {
 			next--
 		}
-		fmt.Fprintf(out, "{%q, %d, %d},\n", r.text, r.id, next)
+		fmt.Fprintf(out, "{%s, %d, %d},\n", all.add(r.text), r.id, next)
 	}
 }
 
