@@ -15,12 +15,22 @@ type Log struct {
 	lastDropped    bool
 	errors         int
 	fatal          bool
+	refusals       map[string]bool
+	// latest spares a warning that each of many inputs gets a pass over the -W options.
+	latest *verdict
+}
+
+// verdict is what the -W options make of a message.
+type verdict struct {
+	message  Message
+	severity Severity
+	option   string
 }
 
 // SetWarningOptions takes the text after "-W" of each such option, in order,
 // and whether -w was given.
 func (l *Log) SetWarningOptions(values []string, silent bool) {
-	l.warningOptions, l.silent = values, silent
+	l.warningOptions, l.silent, l.latest = values, silent, nil
 }
 
 // Report adds a diagnostic, unless the -W options turn it off.
@@ -28,11 +38,18 @@ func (l *Log) Report(m Message, args ...string) { l.Add(m.With(args...)) }
 
 // NotModelled adds the refusal of something that gdriver does not model, once.
 func (l *Log) NotModelled(what string) {
-	if d := NotModelled(what); !slices.Contains(l.List, d) {
-		l.List = append(l.List, d)
-		l.errors++
+	if l.refusals[what] {
+		return
 	}
+	if l.refusals == nil {
+		l.refusals = map[string]bool{}
+	}
+	l.refusals[what], l.List = true, append(l.List, NotModelled(what))
+	l.errors++
 }
+
+// Refused reports whether NotModelled was called.
+func (l *Log) Refused() bool { return l.refusals != nil }
 
 // Add is Report for a diagnostic that is already filled in.
 func (l *Log) Add(d Diagnostic) {
@@ -68,6 +85,14 @@ type mapping struct {
 }
 
 func (l *Log) classify(m Message) (Severity, string) {
+	if l.latest == nil || l.latest.message != m {
+		severity, option := l.judge(m)
+		l.latest = &verdict{m, severity, option}
+	}
+	return l.latest.severity, l.latest.option
+}
+
+func (l *Log) judge(m Message) (Severity, string) {
 	state := mapping{severity: m.Severity, noError: m.NoWerror}
 	groups := strings.Fields(m.Groups)
 	isWarning := m.Severity <= Warning || len(groups) > 0

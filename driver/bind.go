@@ -153,7 +153,7 @@ func (b *binder) buildJob(a *actions.Action, at site, other []toolchain.Input) [
 			c.Args.Claim(opt.FtimeTrace, opt.FtimeTraceEQ) // clang names the trace along with the output
 		}
 		b.printBinding(s.tool, c)
-	case !b.refused():
+	case !b.Refused():
 		s.tool.ConstructJob(c)
 	}
 	return []toolchain.Input{c.Output}

@@ -74,11 +74,11 @@ func (p *planner) plan(argv []string) {
 	p.settle()
 	p.DriverArgs = p.rewrite(p.InputArgs)
 	p.refuseUnmodelled()
-	if p.Host = p.hostToolChain(); p.Host == nil || p.refused() || p.answerQuery() {
+	if p.Host = p.hostToolChain(); p.Host == nil || p.Refused() || p.answerQuery() {
 		return
 	}
 	sources := p.sources()
-	if p.selectDevices(sources); p.refused() {
+	if p.selectDevices(sources); p.Refused() {
 		return
 	}
 	p.buildGraph(sources)
@@ -89,15 +89,6 @@ func (p *planner) plan(argv []string) {
 	p.bind()
 	p.reportUnused()
 	p.conclude()
-}
-
-func (p *planner) refused() bool {
-	for _, d := range p.List {
-		if d.IsNotModelled() {
-			return true
-		}
-	}
-	return false
 }
 
 // conclude says what becomes of the jobs.

@@ -111,9 +111,14 @@ func FuzzPlan(f *testing.F) {
 		f.Add(line)
 	}
 	sample := machine.Sample()
+	remembering := machine.Remember(sample)
 	f.Fuzz(func(t *testing.T, line string) {
-		c := driver.Plan(sample, strings.Split(line, " "))
+		argv := strings.Split(line, " ")
+		c := driver.Plan(sample, argv)
 		checkPlan(t, c)
+		if !strings.Contains(line, "random") { // -fuse-cuid=random
+			checkSame(t, c, driver.Plan(remembering, argv))
+		}
 		var out bytes.Buffer
 		if err := c.Print(&out, &out); err != nil || c.Failed() && out.Len() == 0 {
 			t.Errorf("a failure printed nothing: %v", err)

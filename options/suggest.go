@@ -31,9 +31,6 @@ func nearest(text string, visible Flags) (string, int) {
 	best, bestDistance, bestID := "", math.MaxInt, opt.Count
 	for i := range spellings {
 		s, known := &spellings[i], spellings[i].text.String()
-		if table[s.id].flags&visible == 0 || len(strings.TrimLeft(known, "-")) < shortestName {
-			continue
-		}
 		typed, value, penalty := text, "", 0
 		if last := known[len(known)-1]; last == '=' || last == ':' {
 			if at := strings.IndexByte(text, last); at >= 0 {
@@ -46,7 +43,10 @@ func nearest(text string, visible Flags) (string, int) {
 		if max(len(typed)-len(known), len(known)-len(typed)) > 1 {
 			continue
 		}
-		distance := EditDistance(typed, known) + penalty
+		distance := editsUpToTwo(typed, known) + penalty
+		if distance > 1 || table[s.id].flags&visible == 0 || len(strings.TrimLeft(known, "-")) < shortestName {
+			continue
+		}
 		if distance < bestDistance || distance == bestDistance && (s.id < bestID || s.id == bestID && s.text == table[s.id].spelling) {
 			best, bestDistance, bestID = known+value, distance, s.id
 		}
@@ -54,23 +54,18 @@ func nearest(text string, visible Flags) (string, int) {
 	return best, bestDistance
 }
 
-// EditDistance counts the bytes to insert, delete or replace to turn a into b.
-func EditDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
+// editsUpToTwo counts the bytes to insert, delete or replace to turn a into b; 2 stands for
+// any more. It is quick, as each unknown word is held against every option.
+func editsUpToTwo(a, b string) int {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
 	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			replace := diagonal
-			if a[i] != b[j] {
-				replace++
-			}
-			diagonal = row[j+1]
-			row[j+1] = min(replace, row[j]+1, diagonal+1)
-		}
+	restA, restB := a[min(1, len(a)):], b[min(1, len(b)):]
+	switch {
+	case a == b:
+		return 0
+	case restA == restB, restA == b, a == restB:
+		return 1
 	}
-	return row[len(b)]
+	return 2
 }

@@ -95,12 +95,19 @@ func BenchmarkLibraryPlan(b *testing.B) {
 
 func BenchmarkLongCommandLine(b *testing.B) {
 	sample := machine.Sample()
-	for _, word := range []string{"f%d.o", "f%d.c", "-Idir%d"} {
+	for _, line := range [...]struct{ name, start, word string }{
+		{"objects", "clang a.c", "f%d.o"},
+		{"includes", "clang a.c", "-Idir%d"},
+		{"sources", "clang", "f%d.c"},
+		{"warned-of", "clang++ -c", "f%d.c"},
+		{"hip", "clang++ --offload-arch=gfx90a -c", "f%d.hip"},
+		{"hip-rdc", "clang++ --offload-arch=gfx90a -fgpu-rdc", "f%d.hip"},
+	} {
 		for _, count := range []int{10_000, 100_000} {
-			b.Run(word+"/"+strconv.Itoa(count), func(b *testing.B) {
-				argv := []string{"clang", "a.c"}
+			b.Run(line.name+"/"+strconv.Itoa(count), func(b *testing.B) {
+				argv := strings.Fields(line.start)
 				for i := range count {
-					argv = append(argv, fmt.Sprintf(word, i))
+					argv = append(argv, fmt.Sprintf(line.word, i))
 				}
 				b.ReportAllocs()
 				for b.Loop() {

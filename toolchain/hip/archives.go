@@ -24,7 +24,7 @@ func addInputsAndArchives(c *toolchain.Command) {
 	}
 	dirs := slices.Concat(c.LibraryPath(), c.Args.Values(opt.L), []string{c.OwnLibDir()})
 	id := c.Args.Value(opt.McpuEQ)
-	for _, lib := range staticLibraries(c.Args) {
+	for _, lib := range librariesOf(c) {
 		if path := findBitcodeLibrary(c, dirs, lib.name, id); path != "" {
 			c.For(lib.arg, path)
 		} else if path := findArchive(c, dirs, lib.name); path != "" {
@@ -37,6 +37,20 @@ func addInputsAndArchives(c *toolchain.Command) {
 type staticLibrary struct {
 	name string
 	arg  *options.Arg
+}
+
+// librariesOf goes over the inputs once for each architecture, not once for each source's link.
+func librariesOf(c *toolchain.Command) []staticLibrary {
+	tc, isHIP := c.ToolChain.(*ToolChain)
+	if !isHIP {
+		return staticLibraries(c.Args)
+	}
+	list, known := tc.staticLibraries[c.Args]
+	if !known {
+		list = staticLibraries(c.Args)
+		tc.staticLibraries[c.Args] = list
+	}
+	return list
 }
 
 func staticLibraries(args *options.Args) []staticLibrary {

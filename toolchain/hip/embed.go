@@ -50,13 +50,13 @@ func embedFatbin(c *toolchain.Command) {
 func assembly(symbols []string, fatbin jobs.File) []jobs.Word {
 	// define starts a section with a label for each symbol that has the prefix.
 	define := func(prefix, section string, alignment int) string {
-		text := fmt.Sprintf("\t.section %s\n\t.balign %d\n", section, alignment)
+		text := fmt.Appendf(nil, "\t.section %s\n\t.balign %d\n", section, alignment)
 		for _, symbol := range symbols {
 			if strings.HasPrefix(symbol, prefix) {
-				text += fmt.Sprintf("\t.globl %[1]s\n\t.protected %[1]s\n\t.type %[1]s,@object\n%[1]s:\n", symbol)
+				text = fmt.Appendf(text, "\t.globl %[1]s\n\t.protected %[1]s\n\t.type %[1]s,@object\n%[1]s:\n", symbol)
 			}
 		}
-		return text
+		return string(text)
 	}
 	return []jobs.Word{
 		{Text: define(handlePrefix, `.hip_gpubin_handle,"aw"`, 8) + "\t.zero 8\n"},

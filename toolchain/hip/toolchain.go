@@ -16,11 +16,14 @@ import (
 )
 
 // ToolChain compiles the device side of HIP.
-type ToolChain struct{ amdgpu }
+type ToolChain struct {
+	amdgpu
+	staticLibraries map[*options.Args][]staticLibrary
+}
 
 // NewToolChain makes the toolchain.
 func NewToolChain(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) *ToolChain {
-	tc := &ToolChain{newAMDGPU(c, triple, host)}
+	tc := &ToolChain{newAMDGPU(c, triple, host), map[*options.Args][]staticLibrary{}}
 	tc.findROCm()
 	return tc
 }
