@@ -51,8 +51,8 @@ type setting struct {
 	flag *bool
 }
 
-func (c *Clang) settings() []setting {
-	return []setting{
+func (c *Clang) settings() [24]setting {
+	return [...]setting{
 		{key: "path", text: &c.Path},
 		{key: "found-at", text: &c.FoundAt},
 		{key: "banner", text: &c.Banner},

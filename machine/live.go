@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/gdriver/gdriver/internal/rawpath"
@@ -37,15 +38,22 @@ func (l Live) path(path string) string {
 	return rawpath.Abs(l.Dir, path)
 }
 
-// Stat implements Machine.
+// Stat implements Machine. It leaves out os.Stat, whose answers would be the largest
+// use of memory in a short run.
 func (l Live) Stat(path string) (Info, error) {
-	found, err := os.Stat(l.path(path))
-	if err != nil {
-		return Info{}, err
+	path = l.path(path)
+	var found unix.Stat_t
+	err := unix.Stat(path, &found)
+	for errors.Is(err, syscall.EINTR) {
+		err = unix.Stat(path, &found)
 	}
-	info := Info{IsDir: found.IsDir(), IsRegular: found.Mode().IsRegular(), Size: found.Size(), ModTime: found.ModTime().Unix()}
-	const mayExecute = 1
-	info.IsExecutable = info.IsRegular && found.Mode()&0o111 != 0 && syscall.Access(l.path(path), mayExecute) == nil
+	if err != nil {
+		return Info{}, &fs.PathError{Op: "stat", Path: path, Err: err}
+	}
+	kind := found.Mode & unix.S_IFMT
+	seconds, _ := found.Mtim.Unix()
+	info := Info{IsDir: kind == unix.S_IFDIR, IsRegular: kind == unix.S_IFREG, Size: found.Size, ModTime: seconds}
+	info.IsExecutable = info.IsRegular && found.Mode&0o111 != 0 && syscall.Access(path, unix.X_OK) == nil
 	return info, nil
 }
 

@@ -146,9 +146,11 @@ func readHead(m Machine, path string, size int) (string, error) {
 		return "", err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	head := make([]byte, size)
-	if n, _ := file.ReadAt(head, 0); n < size {
+	var head strings.Builder
+	head.Grow(size)
+	// Small pieces spare a second copy of the whole.
+	if _, _ = io.CopyBuffer(&head, io.NewSectionReader(file, 0, int64(size)), make([]byte, min(size+1, 4096))); head.Len() < size {
 		return "", nil
 	}
-	return string(head), nil
+	return head.String(), nil
 }

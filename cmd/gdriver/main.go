@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gdriver/gdriver/driver"
+	_ "github.com/gdriver/gdriver/internal/startup"
 	"github.com/gdriver/gdriver/jobs"
 )
 

@@ -78,31 +78,42 @@ var codeNames = [...][2]string{
 	{"iceland tonga", "gfx802"}, {"fiji polaris10 polaris11", "gfx803"}, {"tongapro", "gfx805"}, {"stoney", "gfx810"},
 }
 
-// index is built on first use: most command lines name no GPU.
-var index struct {
+// Each vendor's index is built on first use: most command lines name no GPU, and few name both kinds.
+var indexes [AMD + 1]struct {
 	sync.Once
 	byName map[string]*Processor
 }
 
-func buildIndex() {
-	const typical = 128
-	index.byName = make(map[string]*Processor, typical)
+func buildIndex(vendor Vendor) map[string]*Processor {
+	const typical = 48
+	byName := make(map[string]*Processor, typical)
 	for _, family := range families {
+		if family.Vendor != vendor {
+			continue
+		}
 		for name := range strings.FieldsSeq(family.names) {
 			p := family.Processor
-			p.Name, index.byName[name] = name, &p
+			p.Name, byName[name] = name, &p
 		}
 	}
-	for _, pair := range codeNames {
-		for name := range strings.FieldsSeq(pair[0]) {
-			index.byName[name] = index.byName[pair[1]]
+	if vendor == AMD {
+		for _, pair := range codeNames {
+			for name := range strings.FieldsSeq(pair[0]) {
+				byName[name] = byName[pair[1]]
+			}
 		}
 	}
+	return byName
 }
 
 // Find returns the processor with a name or code name, or nil. The caller must not change it.
 func Find(name string) *Processor {
-	index.Do(buildIndex)
+	vendor := AMD
+	if strings.HasPrefix(name, "sm_") {
+		vendor = NVIDIA
+	}
+	index := &indexes[vendor]
+	index.Do(func() { index.byName = buildIndex(vendor) })
 	return index.byName[name]
 }
 
