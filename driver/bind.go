@@ -136,8 +136,8 @@ func (b *binder) buildJob(a *actions.Action, at site, other []toolchain.Input) [
 	}
 	c := &b.command
 	*c = toolchain.Command{Base: at.toolChain.Common(), ToolChain: at.toolChain, Action: a, Arch: at.arch.Name, IsResult: at.isResult}
-	c.Output = toolchain.Input{Type: a.Type, Source: firstSource(inputs), Action: a, ToolChain: at.toolChain}
-	c.Inputs = append(inputs, other...)
+	c.Inputs, c.Output = inputs, toolchain.Input{Type: a.Type, Source: firstSource(inputs), Action: a, ToolChain: at.toolChain}
+	c.Inputs = append(c.Inputs, other...)
 	c.Args = b.ArgsFor(at.toolChain, at.arch.Name, a.Device)
 
 	if a.Kind == actions.Unbundle {

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
+	"github.com/gdriver/gdriver/internal/depfile"
 	"github.com/gdriver/gdriver/internal/linkinput"
 	"github.com/gdriver/gdriver/internal/object"
 	"github.com/gdriver/gdriver/internal/offloadbin"
@@ -38,7 +38,7 @@ func (w *wrapper) linkHost(ctx context.Context, objects []string) error {
 	if err := w.execute(ctx, Step{Stage: HostLink}, w.Stdio, w.Stderr, job); err != nil || len(objects) == 0 {
 		return err
 	}
-	if err := w.cleanDependencyFile(objects); err != nil || !w.link.Relocatable {
+	if err := depfile.DropTemporaries(w.link.DependencyFile, w.files.dir); err != nil || !w.link.Relocatable {
 		return err
 	}
 	err := w.seal(ctx)
@@ -76,29 +76,4 @@ func (w *wrapper) seal(ctx context.Context) error {
 		"--redefine-sym", rename("__start_"), "--redefine-sym", rename("__stop_"),
 	}
 	return w.execute(ctx, Step{Stage: HostLink}, w.Stdio, w.Stderr, newJob(jobs.Objcopy, jobs.AtFile, argv, []string{output}, nil))
-}
-
-// cleanDependencyFile takes the registration objects out of the linker's dependency
-// file. They are about to be removed, so the output would never be up to date.
-func (w *wrapper) cleanDependencyFile(objects []string) error {
-	if w.link.DependencyFile == "" || w.files.dir == "" {
-		return nil
-	}
-	file, err := span.Open(w.link.DependencyFile)
-	if err != nil {
-		return nil //nolint:nilerr // the linker wrote none, or not to a file
-	}
-	defer file.Release()
-	data, err := file.Span().ReadAll()
-	if err != nil {
-		return err
-	}
-	text := string(data)
-	for _, path := range objects {
-		// lld escapes a path for make; GNU ld does not.
-		for _, name := range [...]string{path, strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace(path)} {
-			text = strings.NewReplacer(" \\\n  "+name, "", " \\\n "+name, "", "\n"+name+":\n", "").Replace(text)
-		}
-	}
-	return span.Replace(w.link.DependencyFile, span.String(text))
 }

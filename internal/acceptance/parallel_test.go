@@ -103,9 +103,11 @@ func TestLinkersDependencyFileNamesOnlyLastingFiles(t *testing.T) {
 	for _, arguments := range []string{
 		cpuOffload + " $EXAMPLES/openmp/*.c", "-flto -fopenmp $EXAMPLES/openmp/square.c -shared", "-fuse-ld=lld -shared $EXAMPLES/openmp/square.c",
 		"-nogpuinc -nogpulib $HIP --offload-arch=gfx90a -fgpu-rdc --hip-link -shared -fPIC a.hip",
+		"-fuse-ld=gold " + cpuOffload + " $EXAMPLES/openmp/*.c", "-fuse-ld=mold " + cpuOffload + " $EXAMPLES/openmp/*.c",
 	} {
+		reftools.Program(t, "ld.mold")
 		p := newProject(t, map[string]string{"a.hip": "int x;"}).withGPUs()
-		p.run("clang " + arguments + " -Wl,--dependency-file=link.d")
+		p.run(`mkdir 'my tmp'; TMPDIR="$PWD/my tmp" clang ` + arguments + " -Wl,--dependency-file=link.d")
 		p.expect(p.read("link.d"), "crti.o")
 		for path := range strings.FieldsSeq(p.read("link.d")) {
 			if _, err := os.Stat(strings.TrimSuffix(path, ":")); err != nil && strings.HasPrefix(path, "/") {

@@ -132,32 +132,15 @@ func writeWhole(path, text string) error {
 	return nil
 }
 
-// dropTemporaries takes the files that will be gone out of a linker's --dependency-file.
-// A build would otherwise never be up to date.
-func dropTemporaries(c jobs.Command) error {
+// linkersDependencyFile returns the value of a link's last --dependency-file, or "".
+func linkersDependencyFile(argv []string) string {
 	path := ""
-	for i, arg := range c.Argv {
+	for i, arg := range argv {
 		if name, value, joined := strings.Cut(arg, "="); name == "--dependency-file" || name == "-dependency-file" {
-			if path = value; !joined && i+1 < len(c.Argv) {
-				path = c.Argv[i+1]
+			if path = value; !joined && i+1 < len(argv) {
+				path = argv[i+1]
 			}
 		}
 	}
-	if info, err := os.Stat(path); path == "" || err != nil || !info.Mode().IsRegular() || c.TempDir == "" {
-		return nil //nolint:nilerr // the linker wrote none
-	}
-	text, err := os.ReadFile(path)
-	rule, ok := depfile.Parse(string(text))
-	if err != nil || !ok {
-		return err
-	}
-	// Linkers escape paths in different ways, but none touches the folder's own name.
-	own, count := "/"+filepath.Base(c.TempDir)+"/", len(rule.Prerequisites)
-	rule.Prerequisites = slices.DeleteFunc(rule.Prerequisites, func(p string) bool {
-		return strings.Contains(p, own) || strings.HasPrefix(filepath.Base(p), "lto-llvm-")
-	})
-	if len(rule.Prerequisites) == count {
-		return nil
-	}
-	return writeWhole(path, rule.Format(0))
+	return path
 }

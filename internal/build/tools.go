@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/bundler"
+	"github.com/gdriver/gdriver/internal/depfile"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/internal/packager"
 	"github.com/gdriver/gdriver/internal/rawpath"
@@ -35,7 +36,7 @@ func (b *Builder) Run(ctx context.Context, c jobs.Command) (err error) {
 	if err := b.dispatch(ctx, c); err != nil || c.Job.Tool != jobs.Linker && c.Job.Tool != jobs.LinkerWrapper {
 		return err
 	}
-	return reported(c, dropTemporaries(c))
+	return reported(c, depfile.DropTemporaries(linkersDependencyFile(c.Argv), c.TempDir))
 }
 
 func (b *Builder) dispatch(ctx context.Context, c jobs.Command) error {
