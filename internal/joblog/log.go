@@ -127,6 +127,6 @@ func driverDiagnostic(line string) (string, bool) {
 }
 
 func hasSeverity(message string) bool {
-	severity, _, _ := strings.Cut(message, ": ")
+	severity, _, _ := strings.Cut(message+" ", ": ") // the text may be empty, and its blank trimmed
 	return severity == "error" || severity == "warning" || severity == "note" || severity == "remark" || severity == "fatal error"
 }
