@@ -61,7 +61,7 @@ func randomLink(t *testing.T, random *rand.Rand, linker string) []string {
 
 // TestMembersAreTheLinkers compares our choice of members with the real linkers'.
 func TestMembersAreTheLinkers(t *testing.T) {
-	for _, linker := range []string{reftools.Program(t, "ld.bfd"), reftools.Program(t, "ld.gold"), reftools.LLVM(t, "ld.lld")} {
+	for _, linker := range []string{reftools.Program(t, "ld.bfd"), reftools.Program(t, "ld.gold"), reftools.LLVM(t, "ld.lld"), reftools.Program(t, "ld.mold")} {
 		for seed := range uint64(40) {
 			t.Chdir(t.TempDir())
 			args := randomLink(t, rand.New(rand.NewPCG(seed, 1)), linker)

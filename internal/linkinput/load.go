@@ -66,6 +66,7 @@ type loader struct {
 	useDefaultDirs bool
 	is64           bool
 	scripts        int
+	searched       map[string]bool // for mold, the values of -l
 }
 
 func named(name string, err error) error {
@@ -80,6 +81,9 @@ func (l *loader) apply(o option) error {
 	case "":
 		return l.addFile(l.find(l.underSysroot(o.value)))
 	case "library":
+		if l.isPassedOver(o.value) {
+			return nil
+		}
 		return l.addLibrary(o.value)
 	case "script":
 		return l.addFile(l.findScript(o.value))

@@ -34,7 +34,7 @@ type definition struct {
 }
 
 // resolver repeats the host linker's symbol resolution. GNU linkers take from an
-// archive only what is undefined when they reach it; lld and mold also go back.
+// archive only what is undefined when they reach it; lld also goes back.
 type resolver struct {
 	*Link
 	symbols map[string]*symbol
@@ -46,6 +46,10 @@ type resolver struct {
 
 func (l *Link) resolve() error {
 	r := &resolver{Link: l, symbols: map[string]*symbol{}}
+	if l.flavor == Mold {
+		r.resolveAsMold()
+		return r.err
+	}
 	for _, name := range l.roots {
 		r.refer(name, "the command line")
 		r.symbol(name).referenced = true
@@ -146,15 +150,21 @@ func (r *resolver) addReference(o *Object, s object.Symbol) {
 }
 
 func (r *resolver) referWrapped(name, by string) {
-	if real, ok := strings.CutPrefix(name, "__real_"); ok && r.wraps[real] {
-		name = real
-	} else if r.wraps[name] {
-		// lld wraps only after it has resolved the plain name.
-		if r.refer("__wrap_"+name, by); r.flavor < LLD {
-			return
-		}
+	// lld wraps only after it has resolved the plain name.
+	if r.refer(r.wrapped(name), by); r.wraps[name] && r.flavor == LLD {
+		r.refer(name, by)
 	}
-	r.refer(name, by)
+}
+
+// wrapped returns the symbol that a reference stands for under --wrap.
+func (r *resolver) wrapped(name string) string {
+	if real, ok := strings.CutPrefix(name, "__real_"); ok && r.wraps[real] {
+		return real
+	}
+	if r.wraps[name] {
+		return "__wrap_" + name
+	}
+	return name
 }
 
 func (r *resolver) refer(name, by string) {
@@ -167,10 +177,14 @@ func (r *resolver) refer(name, by string) {
 }
 
 func (r *resolver) fetch(member *Object, s *symbol) {
-	if !member.Used {
-		member.Used, member.Why = true, "the host link needs "+s.name+" for "+s.by
-	}
+	member.need(s.name, s.by)
 	r.load(member)
+}
+
+func (o *Object) need(symbol, by string) {
+	if !o.Used {
+		o.Used, o.Why = true, "the host link needs "+symbol+" for "+by
+	}
 }
 
 func (r *resolver) visitShared(in input) {
@@ -195,7 +209,7 @@ func (r *resolver) visitLibrary(in input) {
 		for _, member := range in.library.members {
 			r.load(member)
 		}
-	case r.flavor >= LLD:
+	case r.flavor == LLD:
 		r.offer(index)
 	default:
 		r.sweep(index)
@@ -221,7 +235,7 @@ func (r *resolver) index(lib *library) []definition {
 	// GNU ar without a plugin leaves bitcode out of the index, and lld never reads it.
 	indexed := lib.index != nil
 	for _, member := range lib.members {
-		if indexed && (r.flavor < LLD || member.Format != object.Bitcode) {
+		if indexed && (r.flavor != LLD || member.Format != object.Bitcode) {
 			continue
 		}
 		for _, s := range r.symbolsOf(member) {
