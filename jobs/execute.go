@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"time"
 
@@ -85,7 +84,12 @@ func (s *schedule) runJob(ctx context.Context, job *Job, stdio Stdio) Result {
 	}
 	result.End = time.Now()
 	if result.Err != nil {
-		removeOutputs(job, names)
+		remove(job.Outputs, names)
+		// After a plain error, the list of headers and the saved diagnostics are whole.
+		if exit := (*ExitError)(nil); errors.As(result.Err, &exit) && exit.Code != 1 {
+			remove(job.SideOutputs, names)
+		}
+		removeDrafts(job, result.Start)
 		if s.Report != nil && ctx.Err() == nil {
 			_, _ = stdio.Stderr.Write(s.Report(job, result.Err))
 		}
@@ -104,14 +108,4 @@ func writeGenerated(job *Job, names Namer) error {
 		}
 	}
 	return nil
-}
-
-// removeOutputs spares what is not a writable regular file, such as -o /dev/null.
-func removeOutputs(job *Job, names Namer) {
-	for _, file := range job.Outputs {
-		path := names.Path(file)
-		if info, err := os.Stat(path); path != "-" && err == nil && info.Mode()&(fs.ModeType|0o200) == 0o200 {
-			_ = os.Remove(path)
-		}
-	}
 }

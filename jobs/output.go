@@ -2,9 +2,12 @@ package jobs
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // orderedOutput makes a parallel run read like a serial one.
@@ -47,14 +50,21 @@ func (o *orderedOutput) streams(i int) Stdio {
 	return Stdio{Stdin: o.to.Stdin, Stdout: &o.held[i].stdout, Stderr: &o.held[i].stderr}
 }
 
-// release ends the turn of job i, which follows that of the job before it.
-func (o *orderedOutput) release(i int, show bool) {
+// release ends the turn of job i, which follows that of the job before it. Its error is
+// the one that the job would have met, had it written its output itself.
+func (o *orderedOutput) release(i int, show bool) error {
 	if o.held == nil {
-		return
+		return nil
 	}
+	var err error
 	if show {
-		_, _ = o.held[i].stderr.WriteTo(o.to.Stderr)
-		_, _ = o.held[i].stdout.WriteTo(o.to.Stdout)
+		_, stderrErr := o.held[i].stderr.WriteTo(o.to.Stderr)
+		_, stdoutErr := o.held[i].stdout.WriteTo(o.to.Stdout)
+		err = cmp.Or(stderrErr, stdoutErr)
 	}
 	o.held[i], o.next = heldOutput{}, i+1
+	if errors.Is(err, syscall.EPIPE) {
+		return endedBy(syscall.SIGPIPE)
+	}
+	return err
 }

@@ -28,7 +28,7 @@ func spawnWithResponseFile(ctx context.Context, c Command) error {
 	}
 	argv := c.Argv[:keep:keep]
 	if c.Job.Response == OptionsFile {
-		return spawn(ctx, append(argv, "--options-file", file.Name()), c.Stdio)
+		return spawn(ctx, c, append(argv, "--options-file", file.Name()))
 	}
-	return spawn(ctx, append(argv, "@"+file.Name()), c.Stdio)
+	return spawn(ctx, c, append(argv, "@"+file.Name()))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"syscall"
 	"time"
@@ -44,6 +45,10 @@ func (e *ExitError) Error() string {
 	return fmt.Sprintf("exit code %d", e.Code)
 }
 
+func endedBy(signal syscall.Signal) *ExitError {
+	return &ExitError{Code: 128 + int(signal), Signal: signal}
+}
+
 // Processes is the Runner that starts each command as a child process.
 type Processes struct{}
 
@@ -53,17 +58,21 @@ const stopGrace = 2 * time.Second
 // Run starts the command. If the system finds the arguments too long and the
 // program reads response files, it gets one.
 func (Processes) Run(ctx context.Context, c Command) error {
-	err := spawn(ctx, c.Argv, c.Stdio)
+	err := spawn(ctx, c, c.Argv)
 	if !errors.Is(err, syscall.E2BIG) || c.Job.Response == NoResponseFile {
 		return err
 	}
 	return spawnWithResponseFile(ctx, c)
 }
 
-func spawn(ctx context.Context, argv []string, stdio Stdio) error {
+func spawn(ctx context.Context, c Command, argv []string) error {
 	child := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	child.Stdin, child.Stdout, child.Stderr = stdio.Stdin, stdio.Stdout, stdio.Stderr
-	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
+	child.Stdin, child.Stdout, child.Stderr = c.Stdin, c.Stdout, c.Stderr
+	// A tool that is stopped or crashes, such as ptxas, leaves its own temporary files behind.
+	if c.TempDir != "" && c.Job.Tool != Compiler {
+		child.Env = append(os.Environ(), "TMPDIR="+c.TempDir)
+	}
+	child.Cancel = func() error { return terminate(child.Process) }
 	child.WaitDelay = stopGrace
 	err := child.Run()
 	var exit *exec.ExitError
@@ -71,7 +80,19 @@ func spawn(ctx context.Context, argv []string, stdio Stdio) error {
 		return err
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return &ExitError{Code: 128 + int(status.Signal()), Signal: status.Signal()}
+		awaitInterrupt(ctx, status.Signal())
+		return endedBy(status.Signal())
 	}
 	return &ExitError{Code: exit.ExitCode()}
+}
+
+// awaitInterrupt gives a signal that went to the whole group, as Ctrl-C does, the time
+// to cancel the run. The child's end would otherwise be reported as a crash.
+func awaitInterrupt(ctx context.Context, signal syscall.Signal) {
+	if signal == syscall.SIGINT || signal == syscall.SIGTERM || signal == syscall.SIGHUP {
+		select {
+		case <-ctx.Done():
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
 }

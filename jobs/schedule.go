@@ -102,11 +102,6 @@ func (s *schedule) finish(i int, result Result) {
 	s.results[i], s.ended[i] = result, true
 	if result.Err != nil || result.Skipped {
 		s.markBroken(i)
-		for running, stop := range s.stops {
-			if s.blocked(running) {
-				stop()
-			}
-		}
 	}
 	for ; s.settled < len(s.ended) && s.ended[s.settled]; s.settled++ {
 		s.settle(s.settled)
@@ -118,11 +113,17 @@ func (s *schedule) finish(i int, result Result) {
 	}
 }
 
+// markBroken also stops the jobs that the failure rules out.
 func (s *schedule) markBroken(i int) {
 	s.firstFailure = min(s.firstFailure, i)
 	for _, file := range s.plan.Jobs[i].Outputs {
 		if by, broken := s.brokenBy[file]; !broken || i < by {
 			s.brokenBy[file] = i
+		}
+	}
+	for running, stop := range s.stops {
+		if s.blocked(running) {
+			stop()
 		}
 	}
 }
@@ -132,10 +133,17 @@ func (s *schedule) settle(i int) {
 	undone := !s.results[i].Skipped && s.blocked(i)
 	if undone {
 		s.results[i] = Result{Skipped: true}
-		removeOutputs(&s.plan.Jobs[i], InDir(s.dir, 0))
+		remove(s.plan.Jobs[i].Outputs, InDir(s.dir, 0))
 		s.markBroken(i)
 	}
-	s.output.release(i, !undone)
+	if err := s.output.release(i, !undone); err != nil && s.results[i].Err == nil {
+		job := &s.plan.Jobs[i]
+		s.results[i].Err = err
+		remove(job.Outputs, InDir(s.dir, 0))
+		if s.markBroken(i); s.Report != nil {
+			_, _ = s.Stderr.Write(s.Report(job, err))
+		}
+	}
 }
 
 // readyQueue yields the job with the longest chain behind it, and of equals the earliest.

@@ -1,14 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"sync"
-	"syscall"
-	"time"
 
 	"github.com/gdriver/gdriver/internal/build"
 	"github.com/gdriver/gdriver/jobs"
@@ -64,35 +60,3 @@ func snapshotMachine(name string) (machine.Machine, error) {
 
 // builder returns what runs jobs.
 func (p *process) builder() (*build.Builder, error) { return build.FromEnvironment(p.live) }
-
-// interruptible runs work until it ends or a signal cancels it. Once work has cleaned
-// up, the signal ends the process, so that a shell or make sees what happened.
-func interruptible(ctx context.Context, work func(context.Context) int) int {
-	signals := make(chan os.Signal, 1)
-	for _, s := range [...]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE} {
-		if !signal.Ignored(s) {
-			signal.Notify(signals, s)
-		}
-	}
-	defer signal.Stop(signals)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	done := make(chan int, 1)
-	go func() { done <- work(ctx) }()
-	select {
-	case status := <-done:
-		return status
-	case s := <-signals:
-		cancel()
-		<-done
-		if s == syscall.SIGPIPE {
-			return build.ClosedPipe
-		}
-		signal.Reset(s)
-		if self, err := os.FindProcess(os.Getpid()); err == nil {
-			_ = self.Signal(s)
-			time.Sleep(time.Second) // delivery is not immediate
-		}
-		return 1
-	}
-}

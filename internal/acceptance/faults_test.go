@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,28 +17,89 @@ func linkerThat(ends string) string {
 	return "#!/bin/sh\nwhile [ $1 != -o ]; do shift; done\necho partial > $2\n" + ends + "\n"
 }
 
+// withoutCrashReport keeps only the errors of a text with a stack or a reproducer in it.
+func withoutCrashReport(text string) string {
+	if !strings.Contains(text, "Stack dump") && !strings.Contains(text, "InstalledDir:") {
+		return text
+	}
+	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool { return !strings.Contains(line, "error: ") }), "")
+}
+
 func TestFailuresEndAsInClang(t *testing.T) {
 	files := map[string]string{
-		"a.c": program, "bad.c": "int x = ;\n", "fails": linkerThat("exit 5"), "crashes": linkerThat("kill -SEGV $$"), "killed": linkerThat("kill -KILL $$"),
+		"a.c": program, "bad.c": "int x = ;\n", "crash.c": "#pragma clang __debug crash\n", "fatal.c": "#pragma clang __debug llvm_fatal_error\n",
+		"linker": linkerThat(`eval "$END"`),
 	}
-	for _, command := range []string{
-		"clang bad.c a.c", "clang a.c --ld-path=./fails", "clang a.c --ld-path=./killed", "clang a.c --ld-path=./crashes",
-		"clang a.c -c -o /dev/full", "clang a.c -c -o absent/a.o", "clang absent.c",
+	commands := []string{
+		"clang bad.c a.c", "clang a.c -c -o /dev/full", "clang a.c -c -o absent/a.o", "clang absent.c",
 		"TMPDIR=/absent clang a.c", "TMPDIR=/absent clang a.c -fsyntax-only",
+		"clang -c crash.c", "clang -c crash.c -fno-integrated-cc1", "clang -c fatal.c", "clang bad.c crash.c", "clang crash.c bad.c",
 		bareCUDA + "-x cuda -c a.c --ptxas-path=./absent",
-	} {
-		theirs, ours := newProject(t, files).withGPUs(), newProject(t, files).withGPUs()
-		const settings = "ulimit -c 0; "
-		wantStatus, want := theirs.try(settings + "PATH=$LLVM/bin:$PATH; " + command + " -fno-integrated-cc1 -fno-crash-diagnostics")
-		status, got := ours.try(settings + command)
-		if status != wantStatus || got != want || ours.has("a.out") {
-			t.Errorf("%s: status %d, a.out left: %t\n%s\nclang: status %d\n%s", command, status, ours.has("a.out"), got, wantStatus, want)
+	}
+	for _, end := range []string{"exit 5", "exit 70", "exit 74", "exit 126", "exit 127", "exit 139", "kill -SEGV $$", "kill -KILL $$", "kill -PIPE $$"} {
+		commands = append(commands, "END='"+end+"' clang a.c --ld-path=./linker")
+	}
+	for _, command := range commands {
+		// The stack's symbols would take clang seconds to find.
+		const settings = "ulimit -c 0; export LLVM_DISABLE_SYMBOLIZATION=1; "
+		for _, command := range []string{command, command + " -fno-crash-diagnostics"} {
+			theirs, ours := newProject(t, files).withGPUs(), newProject(t, files).withGPUs()
+			wantStatus, want := theirs.try(settings + "PATH=$LLVM/bin:$PATH; " + command)
+			status, got := ours.try(settings + command)
+			if status != wantStatus || withoutCrashReport(got) != withoutCrashReport(want) || ours.has("a.out") {
+				t.Errorf("%s: status %d, a.out left: %t\n%s\nclang: status %d\n%s", command, status, ours.has("a.out"), got, wantStatus, want)
+			}
+			ours.expectNoTemporaries()
 		}
-		ours.expectNoTemporaries()
+	}
+}
+
+func TestKilledToolsLeaveNoFilesOfTheirOwn(t *testing.T) {
+	p := newProject(t, map[string]string{
+		"a.cu": "int x;", "slow.c": `#include "never"`, "slow-0123abcd.o.tmp": "an older file",
+		"ptxas": "#!/bin/sh\necho > $TMPDIR/tmpxft_1; kill -KILL $$\n",
+	}).withGPUs()
+	if status, out := p.try(bareCUDA + "-c a.cu --ptxas-path=./ptxas"); status != 1 {
+		t.Errorf("status %d: %s", status, out)
+	}
+	p.expectNoTemporaries()
+
+	// The frontend has begun its output by the time that it opens the header.
+	out := p.run(`touch -d yesterday slow-*.tmp; mkfifo never; clang -c slow.c 2>/dev/null & exec 3>never
+ls slow-*.tmp | wc -l; kill -KILL $(cat /proc/$!/task/*/children); wait $! || ls slow*`)
+	if out != "2\nslow-0123abcd.o.tmp\nslow.c\n" {
+		t.Errorf("the drafts while it ran, and the files afterwards:\n%s", out)
 	}
 }
 
 func TestAFullDiskLeavesNothing(t *testing.T) {
+	p := newProject(t, map[string]string{"a.c": program, "fill": `#!/bin/sh -e
+mount -t tmpfs -o size=$(($1 + 4))k none disk; head -c 4096 /dev/zero > disk/pad
+eval "$2" || { echo "failed, leaving $(ls -A disk | xargs)."; }`})
+	if status, out := p.try("mkdir disk; unshare -rm ./fill 0 true"); status != 0 {
+		t.Skip("cannot mount a small disk:", out)
+	}
+	for _, command := range []string{
+		"TMPDIR=disk clang " + cpuOffload + " a.c", "clang " + cpuOffload + " a.c -o disk/a", "clang -fuse-ld=lld a.c -o disk/a",
+		"clang " + cpuOffload + " -MD -MF disk/a.d -c a.c", "clang -c a.c -o disk/a.o", "clang -c a.c -MD -MF disk/a.d",
+		"clang -c a.c -MJ disk/a.json",
+	} {
+		// The disk grows by a page at a time, until the command succeeds.
+		for kilobytes := 0; kilobytes < 1024; kilobytes += 4 {
+			out := p.run("rm -f a.o a.out; unshare -rm ./fill " + strconv.Itoa(kilobytes) + " '" + command + "'")
+			if kilobytes > 0 && !strings.Contains(out, "failed, leaving") {
+				break
+			}
+			// lld maps its output, and so learns of the full disk by a signal.
+			p.expect(strings.ReplaceAll(strings.ToLower(out), "bus error", "no space left on device"), "no space left on device", "failed, leaving pad.")
+			if p.expectNoTemporaries(); p.has("a.o") || p.has("a.out") {
+				t.Errorf("%s left its output", command)
+			}
+		}
+	}
+}
+
+func TestALimitOnFileSizeLeavesNothing(t *testing.T) {
 	p := newProject(t, map[string]string{"a.c": "char big[1 << 20] = {1};\n" + program})
 	p.run("clang --version")
 	status, out := p.try("ulimit -c 0; ulimit -f 64; clang " + cpuOffload + " a.c")
@@ -47,9 +110,34 @@ func TestAFullDiskLeavesNothing(t *testing.T) {
 	p.expectNoTemporaries()
 }
 
+// ends waits for a process that is not ours to reap.
+func ends(pid int) bool {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat"); err != nil || strings.Contains(string(stat), ") Z ") {
+			return true
+		}
+	}
+	return false
+}
+
+// Ctrl-C reaches the children too, and one may end before the driver has its own signal.
+func TestAnInterruptIsNoCrash(t *testing.T) {
+	p := newProject(t, map[string]string{"a.c": program, "linker": linkerThat("(sleep 0.02; kill -TERM $PPID) >/dev/null 2>&1 & kill -TERM $$")})
+	if status, out := p.try("exec clang a.c --ld-path=./linker"); status != -1 || out != "" || p.has("a.out") {
+		t.Errorf("status %d, a.out left: %t\n%s", status, p.has("a.out"), out)
+	}
+	p.expectNoTemporaries()
+}
+
+func TestAFailedPassShortensNoDependencyFile(t *testing.T) {
+	p := newProject(t, map[string]string{"a.cu": "#ifndef __CUDA_ARCH__\n#include \"host.h\"\n#endif\n", "host.h": ""}).withGPUs()
+	p.run(bareCUDA + "-c a.cu -MD; " + bareCUDA + "-c a.cu -MD --ptxas-path=/bin/false || test -f a.o")
+	p.expect(p.read("a.d"), "host.h")
+}
+
 func TestSignalsStopTheChildrenAndCleanUp(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
-		p := newProject(t, map[string]string{"a.c": program, "hangs": linkerThat("echo $$ > pid.new; mv pid.new pid; exec sleep 600")})
+		p := newProject(t, map[string]string{"a.c": program, "hangs": linkerThat(`sh -c 'echo $$ > pid.new; mv pid.new pid; exec sleep 600'; true`)})
 		cmd := p.command("exec clang " + cpuOffload + " a.c --ld-path=./hangs")
 		p.must(cmd.Start())
 		for deadline := time.Now().Add(time.Minute); !p.has("pid") && time.Now().Before(deadline); {
@@ -62,21 +150,39 @@ func TestSignalsStopTheChildrenAndCleanUp(t *testing.T) {
 		}
 		child, err := strconv.Atoi(strings.TrimSpace(p.read("pid")))
 		p.must(err)
-		if syscall.Kill(child, 0) == nil || p.has("a.out") {
-			t.Errorf("after %v the linker runs on, or a.out is left", signal)
+		if !ends(child) || p.has("a.out") {
+			t.Errorf("after %v the linker's child runs on, or a.out is left", signal)
 		}
 		p.expectNoTemporaries()
 	}
 }
 
-func TestAClosedPipeEndsQuietly(t *testing.T) {
-	p := newProject(t, map[string]string{"a.cu": strings.Repeat("extern int x;\n", 100_000)}).withGPUs()
-	for _, lines := range []string{"1", "150000"} { // within the first job's output, and a later one's
-		out := p.run("(GDRIVER_JOBS=4 " + bareCUDA + "-E a.cu || echo $? > status) | head -n " + lines + " > /dev/null; cat status")
-		if out != "74\n" {
-			t.Errorf("after %s lines: %q", lines, out)
+func TestAClosedPipeEndsAsInClang(t *testing.T) {
+	const lines = 100_000
+	p := newProject(t, map[string]string{"a.cu": strings.Repeat("extern int x;\n", lines), "a.c": strings.Repeat("#warning w\n", 5000)}).withGPUs()
+	for _, c := range []struct {
+		command string
+		read    int
+	}{
+		{bareCUDA + "-E a.cu", 1},
+		{bareCUDA + "-E --offload-device-only a.cu", lines * 3 / 2}, // within a later job's output
+		{bareCUDA + "-E --offload-device-only a.cu 2>&1", lines * 3 / 2},
+		{"clang -E -xc a.cu", 1},
+		{"clang -c a.c 2>&1", 1},
+	} {
+		script := "(GDRIVER_JOBS=4 " + c.command + " -fno-crash-diagnostics || echo $? > status) | head -n " + strconv.Itoa(c.read) + " > /dev/null; cat status; rm status"
+		if want, got := p.run("(PATH=$LLVM/bin:$PATH TMPDIR=.; "+script+")"), p.run(script); got != want {
+			t.Errorf("%s, after %d lines:\n%s\nclang:\n%s", c.command, c.read, got, want)
 		}
 		p.expectNoTemporaries()
+	}
+}
+
+func TestHeldOutputThatIsLostIsAnError(t *testing.T) {
+	p := newProject(t, map[string]string{"a.c": "", "b.c": program})
+	// Only the second job prints, and it starts before its turn.
+	if status, out := p.try("GDRIVER_JOBS=2 clang -E -P a.c b.c > /dev/full"); status != 1 || !strings.Contains(out, "space left on device") {
+		t.Errorf("status %d\n%s", status, out)
 	}
 }
 

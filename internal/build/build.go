@@ -3,10 +3,13 @@
 package build
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
+	"syscall"
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/msg"
@@ -42,12 +45,12 @@ func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.S
 		}
 		return 1
 	}
-	for _, result := range results {
-		if result.Err != nil {
-			return exitStatus(result.Err)
+	if text := describeFailures(c, results); text != "" {
+		if _, err := io.WriteString(stdio.Stderr, text); errors.Is(err, syscall.EPIPE) {
+			return ClosedPipe
 		}
 	}
-	return 0
+	return exitStatus(c, results)
 }
 
 func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs.Stdio) ([]jobs.Result, error) {
@@ -64,7 +67,7 @@ func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs
 	}
 	executor := jobs.Executor{
 		Runner: b, Stdio: stdio, Slots: b.Slots, TempDir: c.TempDir(),
-		Report: func(job *jobs.Job, err error) []byte { return describeFailure(c, job, err) },
+		Report: func(_ *jobs.Job, err error) []byte { return describeTrouble(c, err) },
 	}
 	readsStdin, writesStdout := usesStreams(plan)
 	if readsStdin {
@@ -79,10 +82,32 @@ func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs
 		defer line.start(progressAfter)()
 	}
 	results, err := executor.Execute(ctx, plan)
-	for i := 0; err == nil && i < len(unions); i++ {
-		err = unions[i].write()
+	for _, u := range unions {
+		if err != nil && !u.isWhole() {
+			continue
+		}
+		if writeErr := u.write(); writeErr != nil {
+			// Without its list of headers, an output would pass for up to date.
+			removeResults(plan)
+			err = cmp.Or(err, writeErr)
+			break
+		}
+	}
+	if exitStatus(c, results) != 0 && ctx.Err() == nil {
+		return results, nil // the job has named the cause
 	}
 	return results, err
+}
+
+// removeResults removes the files that the jobs have made to last.
+func removeResults(plan *jobs.Plan) {
+	for i := range plan.Jobs {
+		for _, file := range plan.Jobs[i].Outputs {
+			if !file.IsTemp() && file.Name != "-" {
+				removeRegular(file.Name)
+			}
+		}
+	}
 }
 
 func usesStreams(plan *jobs.Plan) (stdin, stdout bool) {
@@ -101,7 +126,7 @@ func writeDatabase(c *driver.Compilation, stderr io.Writer) bool {
 	for _, word := range c.Database.Content {
 		text = append(text, jobs.InDir(c.TempDir(), 0).Text(word)...)
 	}
-	err := os.WriteFile(c.Database.Path, text, 0o666)
+	err := writeWhole(c.Database.Path, text)
 	if err != nil {
 		_, _ = io.WriteString(stderr, c.Render(msg.BadDatabase.With(c.Database.Path, machine.Describe(err))))
 	}

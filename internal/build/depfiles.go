@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -98,13 +99,22 @@ func redirect(job *jobs.Job, from, to string) {
 	job.SideOutputs = slices.DeleteFunc(slices.Clone(job.SideOutputs), func(f jobs.File) bool { return f == jobs.File{Name: from} })
 }
 
-// write leaves clang's own text unless another pass read more. After a failure it
-// uses the parts that there are.
+// isWhole reports whether every pass has written its part.
+func (u union) isWhole() bool {
+	return !slices.ContainsFunc(u.parts, func(part string) bool { return !isRegular(part) })
+}
+
+// write leaves clang's own text unless another pass read more. After a failure the
+// old output may still be there, so the old file stands in for the missing parts.
 func (u union) write() error {
 	lead, _ := os.ReadFile(u.parts[u.lead])
 	rule, found := depfile.Parse(string(lead))
 	text, grown := string(lead), false
-	for _, part := range u.parts {
+	parts := u.parts
+	if !u.isWhole() && isRegular(u.path) {
+		parts = append(slices.Clip(parts), u.path)
+	}
+	for _, part := range parts {
 		data, _ := os.ReadFile(part)
 		if other, ok := depfile.Parse(string(data)); ok && found {
 			grown = rule.Add(other.Prerequisites) || grown
@@ -118,18 +128,39 @@ func (u union) write() error {
 	if grown {
 		text = rule.Format(1)
 	}
-	return writeWhole(u.path, text)
+	if err := writeWhole(u.path, []byte(text)); err != nil {
+		return fmt.Errorf("error opening '%s': %s", u.path, machine.Describe(err))
+	}
+	return nil
 }
 
 // writeWhole leaves no part of a file behind.
-func writeWhole(path, text string) error {
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		if info, statErr := os.Lstat(path); statErr == nil && info.Mode().IsRegular() && !errors.Is(err, os.ErrPermission) {
+func writeWhole(path string, text []byte) error {
+	err := os.WriteFile(path, text, 0o666)
+	if err != nil && !errors.Is(err, os.ErrPermission) {
+		removeRegular(path)
+	}
+	return err
+}
+
+func isRegular(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func removeRegular(path string) {
+	if isRegular(path) {
+		_ = os.Remove(path)
+	}
+}
+
+// removeCutDependencyFile removes what a compile could not finish, as on a full disk.
+func removeCutDependencyFile(job *jobs.Job) {
+	if path, _ := valueOf(job, "-dependency-file"); path != "-" && isRegular(path) {
+		if text, err := os.ReadFile(path); err == nil && !bytes.HasSuffix(text, []byte("\n")) {
 			_ = os.Remove(path)
 		}
-		return fmt.Errorf("error opening '%s': %s", path, machine.Describe(err))
 	}
-	return nil
 }
 
 // linkersDependencyFile returns the value of a link's last --dependency-file, or "".

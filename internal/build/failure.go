@@ -1,57 +1,115 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
-	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/msg"
+	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 )
 
-// ClosedPipe is the exit status with which LLVM's tools quietly end when nobody reads them.
-const ClosedPipe = 74
+// ClosedPipe is the status of a build after which the process should end by SIGPIPE, as clang would.
+const ClosedPipe = 128 + int(syscall.SIGPIPE)
 
-// crashed is clang's exit status after a signal has ended a job.
-const crashed = 254
+// outputFailed is a status of which clang says nothing.
+const outputFailed = 74
 
-func exitStatus(err error) int {
-	switch exit := (*jobs.ExitError)(nil); {
-	case !errors.As(err, &exit):
-	case exit.Signal == 0:
-		return exit.Code
-	case exit.Signal == syscall.SIGPIPE:
-		return ClosedPipe
-	default:
-		return crashed
-	}
-	return 1
+// ending is how clang sees a failed job.
+type ending struct {
+	status int
+	// trouble, if set, is why clang says that it could not execute the command.
+	trouble   string
+	bySignal  bool
+	endsClang bool
 }
 
-// describeFailure words a job's end as clang does. The frontend has said enough itself.
-func describeFailure(c *driver.Compilation, job *jobs.Job, err error) []byte {
-	var list []diag.Diagnostic
-	exit := (*jobs.ExitError)(nil)
-	switch {
-	case exitStatus(err) == ClosedPipe:
+// isCrash holds where clang would make a reproducer. LLVM's fatal errors give 70.
+func (e ending) isCrash() bool { return !e.endsClang && (e.status == 70 || e.status > 128) }
+
+func endingOf(c *driver.Compilation, err error) ending {
+	switch exit := (*jobs.ExitError)(nil); {
 	case !errors.As(err, &exit):
-		list = append(list, msg.CannotExecute.With(describeStart(err)), msg.CommandFailed.With(job.Name, "1"))
+		return ending{status: 1, trouble: describeStart(err)}
+	case isInProcess(c) && exit.Signal == syscall.SIGPIPE:
+		return ending{status: ClosedPipe, endsClang: true}
+	case isInProcess(c) && isFault(exit.Signal):
+		return ending{status: exit.Code}
 	case exit.Signal != 0:
-		list = append(list, msg.CannotExecute.With(capitalised(exit.Signal.String())), msg.CommandSignalled.With(job.Name))
-	case exit.Code != 1 || job.Tool != jobs.Compiler && job.Tool != jobs.IntegratedAssembler:
-		list = append(list, msg.CommandFailed.With(job.Name, strconv.Itoa(exit.Code)))
+		return ending{status: 254, trouble: capitalised(exit.Signal.String()), bySignal: true}
+	// A shell gives these two for a program that it cannot start.
+	case exit.Code == 126:
+		return ending{status: 255, trouble: "Program could not be executed", bySignal: true}
+	case exit.Code == 127:
+		return ending{status: 255, trouble: machine.Describe(syscall.ENOENT), bySignal: true}
+	default:
+		return ending{status: exit.Code}
 	}
-	var text []byte
-	for _, d := range list {
-		text = append(text, c.Render(d)...)
+}
+
+// isInProcess holds where clang would have run the job itself, and caught its faults.
+func isInProcess(c *driver.Compilation) bool {
+	return len(c.Plan.Jobs) == 1 && isFrontend(&c.Plan.Jobs[0]) &&
+		!c.Args.Peek(opt.FintegratedCc1, opt.FnoIntegratedCc1).Is(opt.FnoIntegratedCc1)
+}
+
+func isFrontend(job *jobs.Job) bool {
+	return job.Tool == jobs.Compiler || job.Tool == jobs.IntegratedAssembler
+}
+
+func isFault(s syscall.Signal) bool {
+	return slices.Contains([]syscall.Signal{syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGSEGV, syscall.SIGTRAP}, s)
+}
+
+// exitStatus is that of the first failed job, but 1 after any crash, unless
+// -fno-crash-diagnostics keeps clang from handling it.
+func exitStatus(c *driver.Compilation, results []jobs.Result) int {
+	status := 0
+	for _, result := range results {
+		if result.Err == nil {
+			continue
+		}
+		end := endingOf(c, result.Err)
+		if end.isCrash() && c.Args.Peek(opt.GenReproducerEq).Value() != "off" {
+			return 1
+		}
+		status = cmp.Or(status, end.status)
 	}
-	return text
+	return status
+}
+
+// describeTrouble is what clang says as soon as a job has ended.
+func describeTrouble(c *driver.Compilation, err error) []byte {
+	if end := endingOf(c, err); end.trouble != "" {
+		return []byte(c.Render(msg.CannotExecute.With(end.trouble)))
+	}
+	return nil
+}
+
+// describeFailures is what clang says after the last job. The frontend has said enough itself.
+func describeFailures(c *driver.Compilation, results []jobs.Result) string {
+	var text strings.Builder
+	for i, result := range results {
+		if result.Err == nil {
+			continue
+		}
+		switch job, end := &c.Plan.Jobs[i], endingOf(c, result.Err); {
+		case end.bySignal:
+			text.WriteString(c.Render(msg.CommandSignalled.With(job.Name)))
+		case end.endsClang, end.status == outputFailed, end == ending{status: 1} && isFrontend(job):
+		default:
+			text.WriteString(c.Render(msg.CommandFailed.With(job.Name, strconv.Itoa(end.status))))
+		}
+	}
+	return text.String()
 }
 
 func describeStart(err error) string {

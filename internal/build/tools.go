@@ -33,10 +33,18 @@ func (b *Builder) Run(ctx context.Context, c jobs.Command) (err error) {
 	if b.Observer != nil {
 		defer func(start time.Time) { b.Observer.Ran(c, start, err) }(time.Now())
 	}
-	if err := b.dispatch(ctx, c); err != nil || c.Job.Tool != jobs.Linker && c.Job.Tool != jobs.LinkerWrapper {
+	if err = b.dispatch(ctx, c); err != nil && c.Job.Tool == jobs.Compiler {
+		removeCutDependencyFile(c.Job)
+	}
+	if c.Job.Tool != jobs.Linker && c.Job.Tool != jobs.LinkerWrapper {
 		return err
 	}
-	return reported(c, depfile.DropTemporaries(linkersDependencyFile(c.Argv), c.TempDir))
+	dependencies := linkersDependencyFile(c.Argv)
+	if err != nil {
+		removeRegular(dependencies) // with the output that it describes
+		return err
+	}
+	return reported(c, depfile.DropTemporaries(dependencies, c.TempDir))
 }
 
 func (b *Builder) dispatch(ctx context.Context, c jobs.Command) error {
