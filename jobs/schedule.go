@@ -3,6 +3,7 @@ package jobs
 import (
 	"container/heap"
 	"context"
+	"slices"
 )
 
 // schedule is the state of one run. Only the goroutine in run touches it.
@@ -133,7 +134,7 @@ func (s *schedule) settle(i int) {
 	undone := !s.results[i].Skipped && s.blocked(i)
 	if undone {
 		s.results[i] = Result{Skipped: true}
-		remove(s.plan.Jobs[i].Outputs, InDir(s.dir, 0))
+		remove(slices.Concat(s.plan.Jobs[i].Outputs, s.plan.Jobs[i].SideOutputs), InDir(s.dir, 0))
 		s.markBroken(i)
 	}
 	if err := s.output.release(i, !undone); err != nil && s.results[i].Err == nil {

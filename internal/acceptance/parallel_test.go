@@ -81,6 +81,19 @@ func TestParallelRunsPrintWhatClangPrints(t *testing.T) {
 	}
 }
 
+func TestParallelRunsWriteWhatClangWrites(t *testing.T) {
+	const source = "#if defined __CUDA__ || defined __HIP__\n__attribute__((device))\n#endif\nint f(int x) { return x + 1; }\n"
+	const bareHIP = "clang++ -nogpuinc -nogpulib --offload-arch=gfx906,gfx90a "
+	p := newProject(t, map[string]string{"a.c": source}).withGPUs()
+	for _, command := range []string{
+		bareCUDA + "-x cuda", bareCUDA + "-x cuda -fgpu-rdc -foffload-lto", bareCUDA + "-x cuda -save-temps -O2",
+		bareHIP + "-x hip -fgpu-rdc", bareHIP + "-x hip -fgpu-rdc --offload-new-driver",
+		"clang " + cpuOffload + " -foffload-lto", "clang " + cpuOffload + " --coverage",
+	} {
+		p.run("$LLVM/bin/" + command + " -c a.c; mv a.o theirs.o; GDRIVER_JOBS=4 " + command + " -c a.c; cmp theirs.o a.o")
+	}
+}
+
 func TestDependencyFileIsTheUnion(t *testing.T) {
 	const source = "#include \"both.h\"\n#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\n#include \"only device.h\"\n#endif\n"
 	for _, compile := range []string{bareCUDA + "a.cu", "clang++ -nogpuinc -nogpulib --offload-arch=gfx90a -x hip a.cu"} {
@@ -97,6 +110,15 @@ func TestDependencyFileIsClangsWhenThePassesAgree(t *testing.T) {
 	p := newProject(t, nil)
 	const arguments = " " + cpuOffload + " -c $EXAMPLES/openmp/main.c -MD -MP"
 	p.run("$LLVM/bin/clang" + arguments + "; mv main.d theirs; clang" + arguments + "; cmp theirs main.d")
+}
+
+// HIP's device passes write nothing under -M, but the bundler reads their outputs.
+func TestAnUnwrittenTemporaryFileIsEmpty(t *testing.T) {
+	p := newProject(t, map[string]string{"a.hip": "int x;"})
+	const command = "clang -nogpuinc -nogpulib --offload-arch=gfx90a -M a.hip"
+	if got, want := p.run(command), p.run("$LLVM/bin/"+command); got != want {
+		t.Errorf("got\n%s\nclang:\n%s", got, want)
+	}
 }
 
 func TestLinkersDependencyFileNamesOnlyLastingFiles(t *testing.T) {

@@ -82,8 +82,10 @@ func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs
 		defer line.start(progressAfter)()
 	}
 	results, err := executor.Execute(ctx, plan)
+	jobFailed := exitStatus(c, results) != 0
 	for _, u := range unions {
-		if err != nil && !u.isWhole() {
+		// After a failure the old output may still be there, and must keep its whole list.
+		if !u.isWhole() && (err != nil || jobFailed && isRegular(u.path)) {
 			continue
 		}
 		if writeErr := u.write(); writeErr != nil {
@@ -93,7 +95,7 @@ func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs
 			break
 		}
 	}
-	if exitStatus(c, results) != 0 && ctx.Err() == nil {
+	if jobFailed && ctx.Err() == nil {
 		return results, nil // the job has named the cause
 	}
 	return results, err

@@ -104,17 +104,12 @@ func (u union) isWhole() bool {
 	return !slices.ContainsFunc(u.parts, func(part string) bool { return !isRegular(part) })
 }
 
-// write leaves clang's own text unless another pass read more. After a failure the
-// old output may still be there, so the old file stands in for the missing parts.
+// write leaves clang's own text unless another pass read more.
 func (u union) write() error {
 	lead, _ := os.ReadFile(u.parts[u.lead])
 	rule, found := depfile.Parse(string(lead))
 	text, grown := string(lead), false
-	parts := u.parts
-	if !u.isWhole() && isRegular(u.path) {
-		parts = append(slices.Clip(parts), u.path)
-	}
-	for _, part := range parts {
+	for _, part := range u.parts {
 		data, _ := os.ReadFile(part)
 		if other, ok := depfile.Parse(string(data)); ok && found {
 			grown = rule.Add(other.Prerequisites) || grown

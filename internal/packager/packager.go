@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/object"
 	"github.com/gdriver/gdriver/internal/offloadbin"
 	"github.com/gdriver/gdriver/internal/span"
 )
@@ -86,7 +87,10 @@ func pack(image string) (span.Content, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	binary.Image = file.Span()
+	// Bitcode for LTO is named like an object.
+	if binary.Image = file.Span(); object.Identify(file.Span()) == object.Bitcode {
+		binary.ImageKind = offloadbin.Bitcode
+	}
 	content, _ := binary.Encode()
 	return content, nil
 }

@@ -17,7 +17,9 @@ func TestSameBytesAsLLVM(t *testing.T) {
 	for i, name := range []string{"a.o", "b.bc", "c.cubin", "d.s", "e.fatbin", "no-extension"} {
 		objtest.Write(t, name, bytes.Repeat([]byte{byte(i)}, 3*i))
 	}
+	objtest.Write(t, "lto.o", []byte("BC\xc0\xde"))
 	for _, images := range []string{
+		"--image=file=lto.o,triple=x86_64-pc-linux-gnu,arch=generic,kind=openmp",
 		"--image=file=a.o,triple=x86_64-pc-linux-gnu,arch=generic,kind=openmp",
 		"--image=file=b.bc,triple=nvptx64-nvidia-cuda,arch=sm_80,kind=cuda,feature=+ptx88,feature=+x --image=file=c.cubin,triple=t,kind=cuda",
 		"--image=file=d.s,triple=amdgcn-amd-amdhsa,arch=gfx90a:xnack+,kind=hip,feature=+xnack",

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/msg"
 	"github.com/gdriver/gdriver/internal/opt"
 	"github.com/gdriver/gdriver/internal/rawpath"
+	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
@@ -173,8 +175,13 @@ func addGCovFiles(c *toolchain.Command) {
 		path = output.Value()
 	}
 	path = rawpath.WithExt(rawpath.Abs(c.Machine.WorkDir(), path), ".gcno")
-	if notes != nil {
-		c.For(notes, "-coverage-notes-file="+path)
+	const notesFlag = "-coverage-notes-file="
+	switch {
+	case notes == nil:
+	case c.Triple.IsGPU() || c.Action.Kind == actions.Preprocess: // which write none
+		c.For(notes, notesFlag+path)
+	default:
+		c.WriteAside(notes, notesFlag, jobs.File{Name: path})
 	}
 	if data != nil {
 		c.For(cmp.Or(dir, data), "-coverage-data-file="+rawpath.WithExt(rawpath.Join(dir.Value(), path), ".gcda"))
