@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/gdriver/gdriver/internal/compdb"
 	"github.com/gdriver/gdriver/machine"
@@ -31,7 +32,8 @@ func (p *process) commandLines(c *commandFlags) ([]commandLine, int) {
 		if err != nil {
 			return nil, p.fail(err)
 		}
-		return []commandLine{{Entry: compdb.Entry{Argv: argv, Dir: c.dir}, machine: m}}, 0
+		launcher := compdb.LauncherOf(append(strings.Fields(c.command), c.flags.Args()...))
+		return []commandLine{{Entry: compdb.Entry{Argv: argv, Dir: c.dir, Launcher: launcher}, machine: m}}, 0
 	}
 	if c.command != "" || c.flags.NArg() > 0 {
 		return nil, p.misuse(c.flags.Name(), errors.New("give either --from or a command line, not both"))

@@ -4,9 +4,7 @@ import (
 	"context"
 	"flag"
 	"os"
-	"strings"
 
-	"github.com/gdriver/gdriver/internal/compdb"
 	"github.com/gdriver/gdriver/internal/doctor"
 )
 
@@ -59,7 +57,7 @@ func (p *process) examine(ctx context.Context, command *commandFlags) (*doctor.R
 	for _, line := range lines {
 		inFolder(line.Dir, func(bool) {
 			if ctx.Err() == nil {
-				report.Examine(ctx, doctor.Command{Machine: line.machine, Name: line.where, Argv: line.Argv, Launcher: launcherOf(command)})
+				report.Examine(ctx, doctor.Command{Machine: line.machine, Name: line.where, Argv: line.Argv, Launcher: line.Launcher})
 			}
 		})
 	}
@@ -69,18 +67,4 @@ func (p *process) examine(ctx context.Context, command *commandFlags) (*doctor.R
 func namesInstallation(command *commandFlags) bool {
 	argv, err := command.argv()
 	return err == nil && picksInstallation(compilerIn(command.dir, argv[0]))
-}
-
-// launcherOf returns the program that commandFlags drops from the front of a command, or "".
-func launcherOf(command *commandFlags) string {
-	words := append(strings.Fields(command.command), command.flags.Args()...)
-	for _, word := range words {
-		if strings.HasPrefix(word, "-") || strings.HasPrefix(word, "CCACHE_DISABLE=") {
-			break
-		}
-		if compdb.IsLauncher(word) {
-			return word
-		}
-	}
-	return ""
 }

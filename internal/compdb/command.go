@@ -37,6 +37,19 @@ func WithoutLaunchers(argv []string) []string {
 	return argv
 }
 
+// LauncherOf returns the program that WithoutLaunchers drops, or "" if there is none at work.
+func LauncherOf(words []string) string {
+	for _, word := range words {
+		if strings.HasPrefix(word, "-") || strings.HasPrefix(word, "CCACHE_DISABLE=") {
+			break
+		}
+		if IsLauncher(word) {
+			return word
+		}
+	}
+	return ""
+}
+
 // IsLauncher reports whether a program only passes a compiler's command line on.
 func IsLauncher(program string) bool {
 	return slices.Contains([]string{"ccache", "sccache", "buildcache", "distcc", "icecc"}, filepath.Base(program))

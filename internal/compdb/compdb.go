@@ -28,8 +28,9 @@ const maxSize = 2 << 30
 type Entry struct {
 	// Dir is the absolute working folder, to which the other paths are relative.
 	Dir string
-	// Argv starts with the compiler: ccache and the like are gone.
-	Argv []string
+	// Argv starts with the compiler: ccache and the like are gone, and Launcher names the first.
+	Argv     []string
+	Launcher string
 	// File is the main source, and Output the value of -o. Either may be "".
 	File, Output string
 	// Line is where the entry starts in the database.
@@ -167,7 +168,7 @@ func decodeEntry(decoder *json.Decoder, base string) (Entry, error) {
 		for i, word := range stored.Arguments {
 			e.Argv[i] = string(word)
 		}
-		e.Argv = WithoutLaunchers(e.Argv)
+		e.Argv, e.Launcher = WithoutLaunchers(e.Argv), LauncherOf(e.Argv)
 	case stored.Command == nil:
 		return Entry{}, errors.New(`the entry has neither "arguments" nor "command"`)
 	default:
@@ -176,7 +177,7 @@ func decodeEntry(decoder *json.Decoder, base string) (Entry, error) {
 		if err != nil {
 			return Entry{}, fmt.Errorf(`in the entry's "command", %w`, err)
 		}
-		e.Dir, e.Argv = within(e.Dir, dir), argv
+		e.Dir, e.Argv, e.Launcher = within(e.Dir, dir), argv, LauncherOf(strings.Fields(string(*stored.Command)))
 	}
 	if len(e.Argv) == 0 {
 		// "ninja -t compdb" lists the edges that run nothing too.

@@ -20,9 +20,9 @@ const sample = `[
 
 func TestParse(t *testing.T) {
 	want := []Entry{
-		{"/w", []string{"clang++-22", `-DA="$b"`, "-c", "é.cu", "-o", "a.o"}, "é.cu", "a.o", 2},
-		{"/base/sub", []string{"../bin/clang", "@flags", "b.c"}, "b.c", "", 3},
-		{"/w/lib", []string{"amdclang", "a.o"}, "", "", 5},
+		{"/w", []string{"clang++-22", `-DA="$b"`, "-c", "é.cu", "-o", "a.o"}, "/usr/bin/ccache", "é.cu", "a.o", 2},
+		{"/base/sub", []string{"../bin/clang", "@flags", "b.c"}, "sccache", "b.c", "", 3},
+		{"/w/lib", []string{"amdclang", "a.o"}, "ccache", "", "", 5},
 	}
 	wide := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(sample)) {

@@ -53,6 +53,17 @@ func TestDatabaseReportsAFaultOnce(t *testing.T) {
 	}
 }
 
+func TestDatabaseShowsItsLauncher(t *testing.T) {
+	dir := t.TempDir()
+	const text = `[{"directory": ".", "file": "a.cu", "arguments": ["ccache", "clang++", "--offload-arch=sm_80", "-c", "a.cu"]}]`
+	if err := os.WriteFile(dir+"/compile_commands.json", []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if report := diagnose(t, dir, nil, "--machine", "sample", "--from", "compile_commands.json"); !slices.Contains(checks(report), "compiler-cache") {
+		t.Errorf("%s", report.Text())
+	}
+}
+
 // Real clang must fail where the doctor finds a fault, and succeed with each verified fix.
 func TestFixesWorkWithRealClang(t *testing.T) {
 	const sources = `echo '__attribute__((device)) int f(int x) { return x + 1; }' | tee a.cu >a.hip
