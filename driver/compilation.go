@@ -107,9 +107,14 @@ func (c *Compilation) Render(d diag.Diagnostic) string {
 	return d.Wrap(c.Program, c.width).Render(c.Program, c.colors)
 }
 
+// InProcess reports whether clang would run the plan's only job in its own process.
+func (c *Compilation) InProcess() bool {
+	return c.inProcess && len(c.Plan.Jobs) == 1 && c.Plan.Jobs[0].Tool.IsFrontend()
+}
+
 // AppendJob appends a job's command as -### (quoted) or -v shows it.
 func (c *Compilation) AppendJob(out []byte, job *jobs.Job, argv []string, quoted bool) []byte {
-	if c.inProcess && (job.Tool == jobs.Compiler || job.Tool == jobs.IntegratedAssembler) {
+	if c.inProcess && job.Tool.IsFrontend() {
 		out = append(out, " (in-process)\n"...)
 	}
 	return jobs.AppendCommand(out, argv, quoted)

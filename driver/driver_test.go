@@ -117,7 +117,10 @@ func FuzzPlan(f *testing.F) {
 		c := driver.Plan(sample, argv)
 		checkPlan(t, c)
 		if !strings.Contains(line, "random") { // -fuse-cuid=random
-			checkSame(t, c, driver.Plan(remembering, argv))
+			// The plan on the sample has emptied the shared searches, so only the second recalls them.
+			for range 2 {
+				checkSame(t, c, driver.Plan(remembering, argv))
+			}
 		}
 		var out bytes.Buffer
 		if err := c.Print(&out, &out); err != nil || c.Failed() && out.Len() == 0 {

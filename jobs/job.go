@@ -38,6 +38,9 @@ func (t Tool) String() string {
 	}[t]
 }
 
+// IsFrontend reports whether the tool is clang -cc1 or clang -cc1as.
+func (t Tool) IsFrontend() bool { return t == Compiler || t == IntegratedAssembler }
+
 // Side says whether a job makes code for the host or for an offload device.
 type Side uint8
 

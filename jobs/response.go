@@ -10,7 +10,7 @@ import (
 func spawnWithResponseFile(ctx context.Context, c Command) error {
 	// clang picks its mode from the first argument before it reads response files.
 	keep := 1
-	if c.Job.Tool == Compiler || c.Job.Tool == IntegratedAssembler {
+	if c.Job.Tool.IsFrontend() {
 		keep = 2
 	}
 	var text []byte

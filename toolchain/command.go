@@ -76,8 +76,8 @@ func (c *Command) Because(reason jobs.Reason, words ...string) {
 	}
 }
 
-// addWord sets the fields one by one, which during a garbage collection costs a third of
-// appending a Word.
+// addWord sets the fields one by one: during a garbage collection, appending a whole Word
+// takes the slower bulk write barrier.
 func (c *Command) addWord(text string, file *jobs.File, suffix string, reason jobs.Reason) {
 	n := len(c.Job.Args)
 	if n == cap(c.Job.Args) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/compdb"
@@ -32,7 +33,7 @@ func (p *process) commandLines(c *commandFlags) ([]commandLine, int) {
 		if err != nil {
 			return nil, p.fail(err)
 		}
-		launcher := compdb.LauncherOf(append(strings.Fields(c.command), c.flags.Args()...))
+		launcher := compdb.LauncherOf(slices.Values(append(strings.Fields(c.command), c.flags.Args()...)))
 		return []commandLine{{Entry: compdb.Entry{Argv: argv, Dir: c.dir, Launcher: launcher}, machine: m}}, 0
 	}
 	if c.command != "" || c.flags.NArg() > 0 {

@@ -54,10 +54,12 @@ func cancelledBy(ctx context.Context, work func(context.Context) int, which ...o
 func endBy(s syscall.Signal) {
 	signal.Reset(s)
 	// The Go runtime ends by SIGPIPE only if a write to a standard stream raised it.
-	if reader, writer, err := os.Pipe(); s == syscall.SIGPIPE && err == nil {
-		_ = reader.Close()
-		_ = unix.Dup2(int(writer.Fd()), syscall.Stdout)
-		_, _ = os.Stdout.WriteString("\n")
+	if s == syscall.SIGPIPE {
+		if reader, writer, err := os.Pipe(); err == nil {
+			_ = reader.Close()
+			_ = unix.Dup2(int(writer.Fd()), syscall.Stdout)
+			_, _ = os.Stdout.WriteString("\n")
+		}
 	}
 	_ = syscall.Kill(os.Getpid(), s)
 	time.Sleep(time.Second) // delivery is not immediate

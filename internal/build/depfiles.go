@@ -121,7 +121,7 @@ func (u union) write() error {
 		return nil
 	}
 	if grown {
-		text = rule.Format(1)
+		text = rule.Format()
 	}
 	if err := writeWhole(u.path, []byte(text)); err != nil {
 		return fmt.Errorf("error opening '%s': %s", u.path, machine.Describe(err))

@@ -39,9 +39,9 @@ func endingOf(c *driver.Compilation, err error) ending {
 	switch exit := (*jobs.ExitError)(nil); {
 	case !errors.As(err, &exit):
 		return ending{status: 1, trouble: describeStart(err)}
-	case isInProcess(c) && exit.Signal == syscall.SIGPIPE:
+	case c.InProcess() && exit.Signal == syscall.SIGPIPE:
 		return ending{status: ClosedPipe, endsClang: true}
-	case isInProcess(c) && isFault(exit.Signal):
+	case c.InProcess() && isFault(exit.Signal):
 		return ending{status: exit.Code}
 	case exit.Signal != 0:
 		return ending{status: 254, trouble: capitalised(exit.Signal.String()), bySignal: true}
@@ -55,16 +55,7 @@ func endingOf(c *driver.Compilation, err error) ending {
 	}
 }
 
-// isInProcess holds where clang would have run the job itself, and caught its faults.
-func isInProcess(c *driver.Compilation) bool {
-	return len(c.Plan.Jobs) == 1 && isFrontend(&c.Plan.Jobs[0]) &&
-		!c.Args.Peek(opt.FintegratedCc1, opt.FnoIntegratedCc1).Is(opt.FnoIntegratedCc1)
-}
-
-func isFrontend(job *jobs.Job) bool {
-	return job.Tool == jobs.Compiler || job.Tool == jobs.IntegratedAssembler
-}
-
+// isFault holds for the signals that clang catches in a job of its own process.
 func isFault(s syscall.Signal) bool {
 	return slices.Contains([]syscall.Signal{syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGSEGV, syscall.SIGTRAP}, s)
 }
@@ -104,7 +95,7 @@ func describeFailures(c *driver.Compilation, results []jobs.Result) string {
 		switch job, end := &c.Plan.Jobs[i], endingOf(c, result.Err); {
 		case end.bySignal:
 			text.WriteString(c.Render(msg.CommandSignalled.With(job.Name)))
-		case end.endsClang, end.status == outputFailed, end == ending{status: 1} && isFrontend(job):
+		case end.endsClang, end.status == outputFailed, end == ending{status: 1} && job.Tool.IsFrontend():
 		default:
 			text.WriteString(c.Render(msg.CommandFailed.With(job.Name, strconv.Itoa(end.status))))
 		}

@@ -1,6 +1,7 @@
 package compdb
 
 import (
+	"iter"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -38,8 +39,9 @@ func WithoutLaunchers(argv []string) []string {
 }
 
 // LauncherOf returns the program that WithoutLaunchers drops, or "" if there is none at work.
-func LauncherOf(words []string) string {
-	for _, word := range words {
+// It reads no further than the first flag.
+func LauncherOf(words iter.Seq[string]) string {
+	for word := range words {
 		if strings.HasPrefix(word, "-") || strings.HasPrefix(word, "CCACHE_DISABLE=") {
 			break
 		}

@@ -168,7 +168,7 @@ func decodeEntry(decoder *json.Decoder, base string) (Entry, error) {
 		for i, word := range stored.Arguments {
 			e.Argv[i] = string(word)
 		}
-		e.Argv, e.Launcher = WithoutLaunchers(e.Argv), LauncherOf(e.Argv)
+		e.Argv, e.Launcher = WithoutLaunchers(e.Argv), LauncherOf(slices.Values(e.Argv))
 	case stored.Command == nil:
 		return Entry{}, errors.New(`the entry has neither "arguments" nor "command"`)
 	default:
@@ -177,7 +177,7 @@ func decodeEntry(decoder *json.Decoder, base string) (Entry, error) {
 		if err != nil {
 			return Entry{}, fmt.Errorf(`in the entry's "command", %w`, err)
 		}
-		e.Dir, e.Argv, e.Launcher = within(e.Dir, dir), argv, LauncherOf(strings.Fields(string(*stored.Command)))
+		e.Dir, e.Argv, e.Launcher = within(e.Dir, dir), argv, LauncherOf(strings.FieldsSeq(string(*stored.Command)))
 	}
 	if len(e.Argv) == 0 {
 		// "ninja -t compdb" lists the edges that run nothing too.

@@ -64,16 +64,15 @@ func (r *Rule) Add(prerequisites []string) bool {
 	return len(r.Prerequisites) > before
 }
 
-// Format writes the rule. The first skipped prerequisites get no empty rule: a compiler
-// gives its source none.
-func (r *Rule) Format(skipped int) string {
+// Format writes the rule. The first prerequisite, the source, gets no empty rule.
+func (r *Rule) Format() string {
 	var text strings.Builder
 	text.WriteString(r.Targets)
 	for _, path := range r.Prerequisites {
 		text.WriteString(" \\\n  " + path)
 	}
 	text.WriteByte('\n')
-	for i := skipped; r.Phony && i < len(r.Prerequisites); i++ {
+	for i := 1; r.Phony && i < len(r.Prerequisites); i++ {
 		text.WriteString("\n" + r.Prerequisites[i] + ":\n")
 	}
 	return text.String()

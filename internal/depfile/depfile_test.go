@@ -21,7 +21,7 @@ func TestAddKeepsTheOrder(t *testing.T) {
 	if rule.Add([]string{"x.h"}) || !rule.Add([]string{"a.c", "y.h", "y.h"}) {
 		t.Error("Add is wrong about what is new")
 	}
-	if got := rule.Format(1); got != "a.o: \\\n  a.c \\\n  x.h \\\n  y.h\n" {
+	if got := rule.Format(); got != "a.o: \\\n  a.c \\\n  x.h \\\n  y.h\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -99,6 +99,7 @@ func ParseSanitizers(c *toolchain.Command) *Sanitizers {
 	return s
 }
 
+// parse stands apart so that ParseSanitizers is inlined, and a link's result stays on the stack.
 func (s *Sanitizers) parse() {
 	c := s.c
 	s.quiet, c.SanitizersChecked = c.SanitizersChecked, true
