@@ -25,8 +25,8 @@ func (o Op) String() string {
 
 // Probe is one question that was put to a machine, and whether it had an answer.
 type Probe struct {
-	Op      Op
 	Subject string // a path, a variable's name or a command
+	Op      Op
 	Found   bool
 }
 
@@ -63,7 +63,7 @@ func (r *Recorder) head(path string, size int) (string, error) {
 }
 
 func (r *Recorder) log(op Op, subject string, err error) {
-	r.Probes = append(r.Probes, Probe{op, subject, err == nil})
+	r.Probes = append(r.Probes, Probe{subject, op, err == nil})
 }
 
 // Stat asks once for each path: every job of a plan looks at the same folders.
@@ -118,7 +118,7 @@ func (r *Recorder) LookupEnv(name string) (string, bool) {
 		return "", false
 	}
 	value, ok := r.Machine.LookupEnv(name)
-	if r.Probes = append(r.Probes, Probe{OpEnv, name, ok}); !ok {
+	if r.Probes = append(r.Probes, Probe{name, OpEnv, ok}); !ok {
 		r.unset = append(r.unset, name)
 	}
 	return value, ok

@@ -2,6 +2,7 @@ package options
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/gdriver/gdriver/internal/opt"
@@ -64,6 +65,19 @@ func (l *Args) Mentions(ids ...opt.ID) bool {
 		}
 	}
 	return false
+}
+
+// Mentioned yields each option and group that Mentions would report.
+func (l *Args) Mentioned() iter.Seq[opt.ID] {
+	return func(yield func(opt.ID) bool) {
+		for i, word := range &l.present {
+			for ; word != 0; word &= word - 1 {
+				if !yield(opt.ID(64*i + bits.TrailingZeros64(word))) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Each yields the uses of the options in order, and claims none.

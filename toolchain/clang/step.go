@@ -45,11 +45,8 @@ func (c *cc1) run(steps []step) {
 	}
 }
 
-// trigger is an option without which a row has nothing to do.
-type trigger struct {
-	id   opt.ID
-	step uint16
-}
+// trigger links the rows that have work if one option is used. Link 0 ends the list.
+type trigger struct{ step, next uint16 }
 
 // stepSet has a bit for each of cc1Steps.
 type stepSet [len(cc1Steps)/64 + 1]uint64
@@ -60,17 +57,20 @@ func (s *stepSet) add(step uint16) { s[step/64] |= 1 << (step % 64) }
 var stepIndex struct {
 	sync.Once
 	families stepSet
+	first    [opt.Count]uint16 // of each option's triggers
 	triggers []trigger
 }
 
 func buildStepIndex() {
-	stepIndex.triggers = make([]trigger, 0, 2*len(cc1Steps))
+	stepIndex.triggers = make([]trigger, 1, 2*len(cc1Steps))
 	for i, s := range cc1Steps {
 		var ids []opt.ID
 		switch s := s.(type) {
 		case last:
 			ids = s
 		case all:
+			ids = s
+		case ignored:
 			ids = s
 		case foreign:
 			ids = s
@@ -84,7 +84,8 @@ func buildStepIndex() {
 			stepIndex.families.add(uint16(i))
 		}
 		for _, id := range ids {
-			stepIndex.triggers = append(stepIndex.triggers, trigger{id, uint16(i)})
+			stepIndex.triggers = append(stepIndex.triggers, trigger{uint16(i), stepIndex.first[id]})
+			stepIndex.first[id] = uint16(len(stepIndex.triggers) - 1)
 		}
 	}
 }
@@ -92,15 +93,21 @@ func buildStepIndex() {
 // runAll applies those of cc1Steps that may have work.
 func (c *cc1) runAll() {
 	stepIndex.Do(buildStepIndex)
-	due, args := stepIndex.families, c.Args
-	for _, t := range stepIndex.triggers {
-		if args.Mentions(t.id) {
-			due.add(t.step)
+	due := stepIndex.families
+	for id := range c.Args.Mentioned() {
+		for at := stepIndex.first[id]; at != 0; at = stepIndex.triggers[at].next {
+			due.add(stepIndex.triggers[at].step)
 		}
 	}
 	for i, word := range due {
 		for ; word != 0; word &= word - 1 {
-			cc1Steps[64*i+bits.TrailingZeros64(word)].apply(c)
+			// Most are families, and a direct call is much the cheaper.
+			s := cc1Steps[64*i+bits.TrailingZeros64(word)]
+			if f, ok := s.(family); ok {
+				f.apply(c)
+			} else {
+				s.apply(c)
+			}
 		}
 	}
 }
