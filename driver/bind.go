@@ -205,7 +205,7 @@ func (b *binder) printBinding(tool toolchain.Tool, c *toolchain.Command) {
 			}
 			switch {
 			case in.File != nil:
-				words = append(words, jobs.Word{Text: `"`, File: in.File, Suffix: `"`})
+				words = append(words, jobs.Word{Text: `"`, Path: &jobs.Path{File: *in.File, Suffix: `"`}})
 			case in.Arg != nil:
 				words = append(words, jobs.Word{Text: "(input arg)"})
 			default:

@@ -79,12 +79,17 @@ func (f File) WithExt(ext string) File {
 	return f
 }
 
-// Word is one argument: Text, then the path of File if there is one, then Suffix.
+// Word is one argument: Text, then Path if it names a file.
 type Word struct {
 	Text   string
-	File   *File
-	Suffix string
+	Path   *Path
 	Reason Reason
+}
+
+// Path is the end of a word that names a file: the file's path, then Suffix.
+type Path struct {
+	File   File
+	Suffix string
 }
 
 // Words makes arguments of plain strings that share a reason.
@@ -205,10 +210,10 @@ func (n Namer) Path(f File) string {
 
 // Text returns the word as the program receives it.
 func (n Namer) Text(w Word) string {
-	if w.File == nil {
+	if w.Path == nil {
 		return w.Text
 	}
-	return w.Text + n.Path(*w.File) + w.Suffix
+	return w.Text + n.Path(w.Path.File) + w.Path.Suffix
 }
 
 // Argv returns the job's program and arguments.

@@ -72,20 +72,20 @@ func (c *Command) Expect(words int) { c.Job.Args = slices.Grow(c.Job.Args, words
 // Because adds words for a reason.
 func (c *Command) Because(reason jobs.Reason, words ...string) {
 	for _, word := range words {
-		c.addWord(word, nil, "", reason)
+		c.addWord(word, nil, reason)
 	}
 }
 
 // addWord sets the fields one by one: during a garbage collection, appending a whole Word
 // takes the slower bulk write barrier.
-func (c *Command) addWord(text string, file *jobs.File, suffix string, reason jobs.Reason) {
+func (c *Command) addWord(text string, path *jobs.Path, reason jobs.Reason) {
 	n := len(c.Job.Args)
 	if n == cap(c.Job.Args) {
 		c.Expect(1)
 	}
 	c.Job.Args = c.Job.Args[:n+1]
 	w := &c.Job.Args[n]
-	w.Text, w.File, w.Suffix = text, file, suffix
+	w.Text, w.Path = text, path
 	w.Reason.Cause, w.Reason.Arg, w.Reason.Detail = reason.Cause, reason.Arg, reason.Detail
 }
 
@@ -200,7 +200,7 @@ func (c *Command) WriteAside(a *options.Arg, prefix string, file jobs.File) {
 }
 
 func (c *Command) addFile(prefix string, file jobs.File, suffix string, reason jobs.Reason) {
-	c.addWord(prefix, &file, suffix, reason)
+	c.addWord(prefix, &jobs.Path{File: file, Suffix: suffix}, reason)
 }
 
 // AddPathList adds each folder of a variable such as CPATH. -I and -L are joined to

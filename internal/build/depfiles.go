@@ -77,7 +77,7 @@ func passesBySource(plan *jobs.Plan) [][]int {
 }
 
 func indexOf(job *jobs.Job, flag string) int {
-	return slices.IndexFunc(job.Args[:max(len(job.Args)-1, 0)], func(w jobs.Word) bool { return w.File == nil && w.Text == flag })
+	return slices.IndexFunc(job.Args[:max(len(job.Args)-1, 0)], func(w jobs.Word) bool { return w.Path == nil && w.Text == flag })
 }
 
 func valueOf(job *jobs.Job, flag string) (string, bool) {

@@ -74,15 +74,15 @@ func (r *rehearsal) arguments() ([]string, error) {
 	}
 	var words []string
 	for _, w := range r.wrapper.Job.Args {
-		if w.File == nil {
+		if w.Path == nil {
 			words = append(words, w.Text)
 			continue
 		}
-		name, err := r.place(*w.File, len(words))
+		name, err := r.place(w.Path.File, len(words))
 		if err != nil {
 			return nil, err
 		}
-		words = append(words, w.Text+name+w.Suffix)
+		words = append(words, w.Text+name+w.Path.Suffix)
 	}
 	words, err := linkinput.ExpandResponseFiles(words)
 	args := []string{"--cuda-path=" + r.dir}

@@ -59,8 +59,8 @@ func (r *rehearsal) packedInto(file jobs.File, depth int) (images []standIn) {
 	case job == nil || job.Tool == jobs.LinkerWrapper || depth == 0:
 	case job.Tool == jobs.Packager:
 		for _, w := range job.Args {
-			if w.File != nil && strings.HasPrefix(w.Text, "--image=") {
-				images = append(images, parseImage(w))
+			if w.Path != nil && strings.HasPrefix(w.Text, "--image=") {
+				images = append(images, parseImage(w.Path))
 			}
 		}
 	default:
@@ -71,13 +71,13 @@ func (r *rehearsal) packedInto(file jobs.File, depth int) (images []standIn) {
 	return images
 }
 
-func parseImage(w jobs.Word) standIn {
+func parseImage(path *jobs.Path) standIn {
 	values := map[string]string{}
-	for field := range strings.SplitSeq(w.Suffix, ",") {
+	for field := range strings.SplitSeq(path.Suffix, ",") {
 		key, value, _ := strings.Cut(field, "=")
 		values[key] = value
 	}
-	return standIn{values["kind"], values["triple"], values["arch"], strings.HasSuffix(w.File.Name+w.File.Ext, ".bc")}
+	return standIn{values["kind"], values["triple"], values["arch"], strings.HasSuffix(path.File.Name+path.File.Ext, ".bc")}
 }
 
 // presumedImages takes a missing object to be compiled with the options of the link.

@@ -275,7 +275,7 @@ func (d *debugState) paths() {
 	}
 	file := codegen.SplitDWARFFile(d.Command, d.input)
 	d.For(d.split, "-split-dwarf-file")
-	d.Job.Args = append(d.Job.Args, jobs.Word{File: &file, Reason: d.ReasonFor(d.split)})
+	d.Job.Args = append(d.Job.Args, jobs.Word{Path: &jobs.Path{File: file}, Reason: d.ReasonFor(d.split)})
 	if d.split.Value() != "single" {
 		d.For(d.split, "-split-dwarf-output")
 		d.WriteAside(d.split, "", file)
@@ -324,5 +324,5 @@ func addObjectName(c *toolchain.Command, cause *options.Arg, compilationDir stri
 		// Only CodeView reads the name, so clang writes a relative one for Windows.
 		file.Name = strings.ReplaceAll(path.Clean(file.Name), "/", `\`)
 	}
-	c.Job.Args = append(c.Job.Args, jobs.Word{Text: objectNameFlag, File: &file, Reason: c.ReasonFor(cause)})
+	c.Job.Args = append(c.Job.Args, jobs.Word{Text: objectNameFlag, Path: &jobs.Path{File: file}, Reason: c.ReasonFor(cause)})
 }

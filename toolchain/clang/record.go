@@ -83,7 +83,7 @@ func (e *databaseEntry) text(before, value string) {
 
 func (e *databaseEntry) file(before string, file jobs.File) {
 	if file.IsTemp() {
-		e.words = append(e.words, jobs.Word{Text: before + `"`, File: &file, Suffix: `"`})
+		e.words = append(e.words, jobs.Word{Text: before + `"`, Path: &jobs.Path{File: file, Suffix: `"`}})
 	} else {
 		e.text(before, file.Name)
 	}

@@ -61,7 +61,7 @@ func assembly(symbols []string, fatbin jobs.File) []jobs.Word {
 	return []jobs.Word{
 		{Text: define(handlePrefix, `.hip_gpubin_handle,"aw"`, 8) + "\t.zero 8\n"},
 		{Text: define(fatbinPrefix, `.hip_fatbin,"a",@progbits`, 4096)},
-		{Text: "\t.incbin \"", File: &fatbin, Suffix: "\"\n"},
+		{Text: "\t.incbin \"", Path: &jobs.Path{File: fatbin, Suffix: "\"\n"}},
 		{Text: "\t.section .note.GNU-stack,\"\",@progbits\n"},
 	}
 }

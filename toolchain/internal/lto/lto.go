@@ -125,7 +125,8 @@ func (l link) addBesideOutput(a *options.Arg, option, separator, suffix string) 
 	if dir := l.Args.Last(opt.Dumpdir); dir != nil {
 		l.pass(a, option+dir.Value()+suffix)
 	} else {
-		l.Job.Args = append(l.Job.Args, jobs.Word{Text: prefix + option, File: l.Output.File, Suffix: separator + suffix, Reason: l.ReasonFor(a)})
+		path := &jobs.Path{File: *l.Output.File, Suffix: separator + suffix}
+		l.Job.Args = append(l.Job.Args, jobs.Word{Text: prefix + option, Path: path, Reason: l.ReasonFor(a)})
 	}
 }
 
