@@ -46,7 +46,7 @@ func (c *Command) Finish(tool jobs.Tool, name string, program jobs.Word, respons
 		job.Side = jobs.Device
 	}
 	model := c.Action.Model()
-	job.StopsOnFailure = model == actions.OffloadCUDA || model == actions.OffloadHIP
+	job.StopsOnFailure = job.StopsOnFailure || model == actions.OffloadCUDA || model == actions.OffloadHIP
 	if c.Plan.Jobs == nil && c.Offload != actions.NoOffload {
 		const typical = 8
 		c.Plan.Jobs = make([]jobs.Job, 0, typical)

@@ -54,6 +54,26 @@ func TestFailuresEndAsInClang(t *testing.T) {
 	}
 }
 
+func TestAFailedStaticLibraryEndsAsInClang(t *testing.T) {
+	files := map[string]string{"a.c": program, "device.c": "#if __CUDA_ARCH__ || __NVPTX__ || __AMDGPU__\n#error no\n#endif\n"}
+	for _, command := range []string{
+		"echo old > l.a; " + bareCUDA + "-x cuda device.c",
+		"echo old > l.a; " + bareCUDA + "-x cuda device.c --no-offload-new-driver",
+		"clang++ -nogpuinc -nogpulib --offload-arch=gfx90a -x hip device.c",
+		"clang -fopenmp -nogpuinc -nogpulib --offload-arch=gfx90a device.c",
+		"mkfifo l.a; clang a.c",
+		"mkdir -p l.a/full; clang a.c",
+	} {
+		command += " -w --emit-static-lib -o l.a; echo status $?; ls -F"
+		_, want := newProject(t, files).withGPUs().try("PATH=$LLVM/bin:$PATH; " + command)
+		for _, jobs := range []string{"1", "8"} {
+			if _, got := newProject(t, files).withGPUs().try("export GDRIVER_JOBS=" + jobs + "; " + command); got != want || strings.Contains(got, "status 0") {
+				t.Errorf("%s, %s at once:\n%s\nclang:\n%s", command, jobs, got, want)
+			}
+		}
+	}
+}
+
 func TestKilledToolsLeaveNoFilesOfTheirOwn(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"a.cu": "int x;", "slow.c": `#include "never"`, "slow-0123abcd.o.tmp": "an older file",

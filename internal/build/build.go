@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"syscall"
@@ -54,6 +55,9 @@ func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.S
 }
 
 func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs.Stdio) ([]jobs.Result, error) {
+	if err := removeOldArchive(c.Plan); err != nil {
+		return nil, errors.New("unable to remove file: " + machine.Describe(err))
+	}
 	partsDir := ""
 	defer func() { _ = os.RemoveAll(partsDir) }()
 	plan, unions, err := splitDependencyFiles(c, func() (_ string, err error) {
@@ -99,6 +103,23 @@ func (b *Builder) execute(ctx context.Context, c *driver.Compilation, stdio jobs
 		return results, nil // the job has named the cause
 	}
 	return results, err
+}
+
+// removeOldArchive keeps the archiver from adding to it. Like clang, it spares a device or pipe.
+func removeOldArchive(plan *jobs.Plan) error {
+	at := slices.IndexFunc(plan.Jobs, func(job jobs.Job) bool { return job.Tool == jobs.Archiver })
+	if at < 0 {
+		return nil
+	}
+	path := plan.Jobs[at].Outputs[0].Name
+	switch info, err := os.Lstat(path); {
+	case err != nil:
+		return nil // the archiver names any cause other than absence
+	case info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
+		return syscall.EPERM
+	default:
+		return os.Remove(path)
+	}
 }
 
 // removeResults removes the files that the jobs have made to last.

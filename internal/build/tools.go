@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"time"
@@ -69,11 +68,6 @@ func (b *Builder) dispatch(ctx context.Context, c jobs.Command) error {
 		}
 	case jobs.Driver:
 		return b.runDriver(ctx, c)
-	case jobs.Archiver:
-		// The archiver would add to an old archive.
-		if err := os.Remove(c.Job.Outputs[0].Name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
 	default:
 	}
 	return b.spawn(ctx, c)

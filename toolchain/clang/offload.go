@@ -127,7 +127,10 @@ func (c *cc1) newDriver() bool {
 
 func embedDeviceCode(c *cc1) {
 	switch {
-	case len(c.embedded) == 0 || c.Action.Serves == actions.NoOffload:
+	case len(c.embedded) == 0:
+	case c.Action.Serves == actions.NoOffload:
+		// Under --emit-static-lib the host reads no device's output, yet fails with it.
+		c.Job.StopsOnFailure = !c.onDevice()
 	case c.isGPULanguage() && (!c.newDriver() || !c.relocatable()):
 		c.Add("-fcuda-include-gpubinary")
 		c.Read("", *c.embedded[0].File, "")
