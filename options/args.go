@@ -16,6 +16,8 @@ type Args struct {
 	options []*Arg
 	// present has a bit for each option and group in the list: most queries miss.
 	present [opt.Count/64 + 1]uint64
+	// index is made by the first query that would search a long list.
+	index *argIndex
 }
 
 // Like returns an empty list with room for all of l's arguments and a few more.
@@ -86,7 +88,7 @@ func (l *Args) Each(ids ...opt.ID) iter.Seq[*Arg] {
 		if !l.Mentions(ids...) {
 			return
 		}
-		for _, a := range l.options {
+		for _, a := range l.candidates(ids) {
 			if a.Is(ids...) && !yield(a) {
 				return
 			}
@@ -110,7 +112,7 @@ func (l *Args) Last(ids ...opt.ID) *Arg {
 		return nil
 	}
 	var last *Arg
-	for _, a := range l.options {
+	for _, a := range l.candidates(ids) {
 		if a.Is(ids...) {
 			a.Claim()
 			last = a
@@ -122,7 +124,7 @@ func (l *Args) Last(ids ...opt.ID) *Arg {
 // Peek is Last without claiming.
 func (l *Args) Peek(ids ...opt.ID) *Arg {
 	if l.Mentions(ids...) {
-		for _, a := range slices.Backward(l.options) {
+		for _, a := range slices.Backward(l.candidates(ids)) {
 			if a.Is(ids...) {
 				return a
 			}

@@ -96,10 +96,11 @@ func BenchmarkLibraryPlan(b *testing.B) {
 
 func BenchmarkLongCommandLine(b *testing.B) {
 	sample := machine.Sample()
-	for _, line := range [...]struct{ name, start, word string }{
+	for _, line := range [...]struct{ name, start, words string }{
 		{"objects", "clang a.c", "f%d.o"},
 		{"includes", "clang a.c", "-Idir%d"},
 		{"sources", "clang", "f%d.c"},
+		{"libraries", "clang -O2", "f%d.c -lf%[1]d"},
 		{"warned-of", "clang++ -c", "f%d.c"},
 		{"hip", "clang++ --offload-arch=gfx90a -c", "f%d.hip"},
 		{"hip-rdc", "clang++ --offload-arch=gfx90a -fgpu-rdc", "f%d.hip"},
@@ -108,7 +109,7 @@ func BenchmarkLongCommandLine(b *testing.B) {
 			b.Run(line.name+"/"+strconv.Itoa(count), func(b *testing.B) {
 				argv := strings.Fields(line.start)
 				for i := range count {
-					argv = append(argv, fmt.Sprintf(line.word, i))
+					argv = append(argv, strings.Fields(fmt.Sprintf(line.words, i))...)
 				}
 				b.ReportAllocs()
 				for b.Loop() {

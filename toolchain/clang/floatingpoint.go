@@ -51,6 +51,9 @@ var switches = [...][2]opt.ID{
 	rounds:        {opt.FroundingMath, opt.FnoRoundingMath},
 }
 
+// fpOptions are all that fpState.read may act on.
+var fpOptions = []opt.ID{opt.FGroup, opt.Ofast, opt.FfiniteMathOnly, opt.FnoFiniteMathOnly}
+
 // setting is a value and the option that last set it.
 type setting struct {
 	value string
@@ -86,7 +89,7 @@ func floatingPoint(c *cc1) {
 		s.contract.value = "on"
 	}
 	valued{opt.FlimitedPrecisionEQ, "-mlimit-float-precision"}.apply(c)
-	for _, s.current = range c.Args.Options() {
+	for s.current = range c.Args.Each(fpOptions...) {
 		hadErrno := s.on[setsErrno]
 		if s.read() {
 			s.current.Claim()
