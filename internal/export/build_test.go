@@ -174,6 +174,22 @@ func TestChangedLibraryRelinks(t *testing.T) {
 	}
 }
 
+func TestHIPListsItsHeadersAsClangDoes(t *testing.T) {
+	t.Parallel()
+	p := liveProject(t)
+	p.write("a.hip", "int x;\n")
+	command := []string{"-nogpuinc", "-nogpulib", "--offload-arch=gfx90a", "-M", "a.hip"}
+	want := p.run(append([]string{reftools.LLVM(t, "clang")}, command...)...)
+	p.plan(append([]string{"--format", "sh", "-o", "build.sh", "--"}, command...)...)
+	if got := p.run("./build.sh"); got != want {
+		t.Errorf("the script printed %q, and clang %q", got, want)
+	}
+	p.plan(append([]string{"--format", "ninja", "--build-dir", "other", "-o", "build.ninja", "--"}, command...)...)
+	if got := p.ninja(); !strings.Contains(got, want) {
+		t.Errorf("ninja printed %q, and clang %q", got, want)
+	}
+}
+
 func TestUnusualJobsSettle(t *testing.T) {
 	var long []string
 	for i := range 4000 {

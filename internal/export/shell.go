@@ -71,6 +71,9 @@ func (s *step) commands(u *unit, launcher, gdriver string) [][]byte {
 	for _, generated := range s.generated {
 		lines := strings.Split(strings.TrimSuffix(generated.Content, "\n"), "\n")
 		command := shell.AppendCommand(nil, append([]string{"printf", `%s\n`}, lines...)...)
+		if generated.Content == "" {
+			command = []byte("true")
+		}
 		list = append(list, shell.AppendWord(append(command, " >"...), generated.Path))
 	}
 	if s.job.Tool == jobs.Archiver && isFile(s.outputs[0]) {

@@ -33,6 +33,7 @@ type step struct {
 func (u *unit) lower() (*stableNames, error) {
 	names := u.stableNames()
 	u.steps = make([]step, len(u.plan.Plan.Jobs))
+	written := map[string]bool{}
 	for i := range u.steps {
 		s, job := &u.steps[i], &u.plan.Plan.Jobs[i]
 		s.job, s.origin = job, names.enter(job)
@@ -46,11 +47,25 @@ func (u *unit) lower() (*stableNames, error) {
 			}
 			s.generated = append(s.generated, Generated{jobs.Namer(names.path).Path(generated.File), content.String()})
 		}
+		s.supplyUnwritten(written)
 		if err := checkBuildDir(job, u.buildDir); err != nil {
 			return nil, err
 		}
 	}
 	return names, nil
+}
+
+// supplyUnwritten generates, empty, the temporary inputs that no job has cause to write, as
+// under HIP's -M. It adds the step's own files to written.
+func (s *step) supplyUnwritten(written map[string]bool) {
+	for _, path := range slices.Concat(s.outputs, s.sideOutputs, s.generatedPaths()) {
+		written[path] = true
+	}
+	for i, path := range s.inputs {
+		if file := s.job.Inputs[i]; file.IsTemp() && file.Dir == "" && !written[path] {
+			s.generated, written[path] = append(s.generated, Generated{Path: path}), true
+		}
+	}
 }
 
 func (s *step) paths(names *stableNames, files []jobs.File) []string {
