@@ -51,8 +51,11 @@ var switches = [...][2]opt.ID{
 	rounds:        {opt.FroundingMath, opt.FnoRoundingMath},
 }
 
-// fpOptions are all that fpState.read may act on.
-var fpOptions = []opt.ID{opt.FGroup, opt.Ofast, opt.FfiniteMathOnly, opt.FnoFiniteMathOnly}
+// fpOptions are all that fpState.read may act on: the -f group, and those that clang left out of it.
+var fpOptions = []opt.ID{
+	opt.FGroup, opt.Ofast, opt.FfiniteMathOnly, opt.FnoFiniteMathOnly,
+	opt.FcxLimitedRange, opt.FnoCxLimitedRange, opt.FcxFortranRules, opt.FnoCxFortranRules,
+}
 
 // setting is a value and the option that last set it.
 type setting struct {
