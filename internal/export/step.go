@@ -81,7 +81,9 @@ func (s *step) paths(names *stableNames, files []jobs.File) []string {
 
 // checkBuildDir refuses a path that a tool would take apart.
 func checkBuildDir(job *jobs.Job, dir string) error {
-	inList := func(w jobs.Word) bool { return w.Path != nil && w.Path.File.IsTemp() && strings.Contains(w.Text, "file=") }
+	inList := func(w jobs.Word) bool {
+		return w.Path != nil && w.Path.File.IsTemp() && strings.Contains(w.Text, "file=")
+	}
 	refused := ""
 	if strings.Contains(dir, ",") && slices.ContainsFunc(job.Args, inList) {
 		refused += ","
