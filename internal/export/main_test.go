@@ -116,9 +116,9 @@ func (p *project) document(args ...string) *export.Document {
 	return d
 }
 
-func (p *project) ninja(args ...string) string {
+func (p *project) ninja() string {
 	p.Helper()
-	return p.run(append([]string{reftools.Program(p, "ninja"), "-j2"}, args...)...)
+	return p.run(reftools.Program(p, "ninja"), "-j2")
 }
 
 func (p *project) wantNoWork() {
