@@ -101,13 +101,7 @@ func (c *cc1) runAll() {
 	}
 	for i, word := range due {
 		for ; word != 0; word &= word - 1 {
-			// Most are families, and a direct call is much the cheaper.
-			s := cc1Steps[64*i+bits.TrailingZeros64(word)]
-			if f, ok := s.(family); ok {
-				f.apply(c)
-			} else {
-				s.apply(c)
-			}
+			cc1Steps[64*i+bits.TrailingZeros64(word)].apply(c)
 		}
 	}
 }
