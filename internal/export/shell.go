@@ -69,12 +69,11 @@ func (o *Options) launcher() string {
 func (s *step) commands(u *unit, launcher, gdriver string) [][]byte {
 	var list [][]byte
 	for _, generated := range s.generated {
-		lines := strings.Split(strings.TrimSuffix(generated.Content, "\n"), "\n")
-		command := shell.AppendCommand(nil, append([]string{"printf", `%s\n`}, lines...)...)
-		if generated.Content == "" {
-			command = []byte("true")
+		argv := []string{"true"}
+		if generated.Content != "" {
+			argv = append([]string{"printf", `%s\n`}, strings.Split(strings.TrimSuffix(generated.Content, "\n"), "\n")...)
 		}
-		list = append(list, shell.AppendWord(append(command, " >"...), generated.Path))
+		list = append(list, shell.AppendWord(append(shell.AppendCommand(nil, argv...), " >"...), generated.Path))
 	}
 	if s.job.Tool == jobs.Archiver && isFile(s.outputs[0]) {
 		// The archiver would add to an old archive.
