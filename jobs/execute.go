@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gdriver/gdriver/internal/base/scratch"
 	"github.com/gdriver/gdriver/internal/base/workdir"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -63,7 +64,7 @@ func (e *Executor) Execute(ctx context.Context, plan *Plan) (results []Result, e
 
 // MakeTempDir makes a folder for temporary files in parent. Its error is worded as clang's.
 func MakeTempDir(parent string) (string, error) {
-	dir, err := os.MkdirTemp(parent, "gdriver-")
+	dir, err := scratch.Make(parent, "gdriver")
 	if err != nil {
 		return "", errors.New("unable to make temporary file: " + machine.Describe(err))
 	}

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
-	"io/fs"
-	"os"
 	"syscall"
+
+	"github.com/gdriver/gdriver/internal/base/streams"
 )
 
 // orderedOutput makes a parallel run read like a serial one.
@@ -24,19 +23,9 @@ type heldOutput struct{ stdout, stderr bytes.Buffer }
 func newOrderedOutput(to Stdio, jobs int, hold bool) *orderedOutput {
 	o := &orderedOutput{to: to}
 	if hold {
-		o.held, o.merged = make([]heldOutput, jobs), jobs > 1 && sameFile(to.Stdout, to.Stderr)
+		o.held, o.merged = make([]heldOutput, jobs), jobs > 1 && streams.AreOne(to.Stdout, to.Stderr)
 	}
 	return o
-}
-
-func sameFile(a, b io.Writer) bool {
-	var infos [2]fs.FileInfo
-	for i, w := range [...]io.Writer{a, b} {
-		if file, ok := w.(*os.File); ok {
-			infos[i], _ = file.Stat()
-		}
-	}
-	return infos[0] != nil && infos[1] != nil && os.SameFile(infos[0], infos[1])
 }
 
 // streams returns where job i writes. The job whose turn it is need not wait.

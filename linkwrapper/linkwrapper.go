@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gdriver/gdriver/diag"
+	"github.com/gdriver/gdriver/internal/base/scratch"
 	"github.com/gdriver/gdriver/internal/base/workdir"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/internal/tool/linkplan"
@@ -158,7 +159,7 @@ func (w *wrapper) link(ctx context.Context) error {
 
 func (w *wrapper) linkOnce(ctx context.Context) (err error) {
 	if w.writesFiles() && !w.SaveTemps && !w.DryRun {
-		if w.scratch, err = os.MkdirTemp(w.TempDir, "gdriver-link-"); err != nil {
+		if w.scratch, err = scratch.Make(w.TempDir, "gdriver-link"); err != nil {
 			return fmt.Errorf("unable to make temporary file: %w", err)
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(w.scratch)) }()

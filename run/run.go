@@ -14,6 +14,7 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/variable"
 	"github.com/gdriver/gdriver/internal/build"
+	"github.com/gdriver/gdriver/internal/build/cache"
 	"github.com/gdriver/gdriver/internal/build/installed"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -28,6 +29,7 @@ type Options struct {
 	Jobs int
 	// Runner, if set, takes the place of jobs.Processes. It gets every program that the build
 	// needs, those of the embedded linker wrapper too, and possibly several at once.
+	// GDRIVER_CACHE then has no effect.
 	Runner jobs.Runner
 }
 
@@ -50,6 +52,9 @@ func Build(ctx context.Context, m machine.Machine, c *driver.Compilation, o Opti
 		Slots:    cmp.Or(max(o.Jobs, 0), runtime.NumCPU()),
 		Strict:   variable.Strict.Get(getenv),
 		Programs: o.Runner,
+	}
+	if o.Runner == nil {
+		builder.Cache = cache.FromEnvironment(getenv)
 	}
 	status := builder.Build(ctx, c, jobs.Stdio{Stdin: o.Stdin, Stdout: orDiscard(o.Stdout), Stderr: orDiscard(o.Stderr)})
 	switch {

@@ -13,9 +13,11 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/variable"
 	"github.com/gdriver/gdriver/internal/build"
+	"github.com/gdriver/gdriver/internal/build/cache"
 	"github.com/gdriver/gdriver/internal/cmd/doctor"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/progname"
+	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -42,6 +44,10 @@ func runCompiler(ctx context.Context, p *process, argv []string) int {
 	if c.Intent == driver.NotModelled && build.CanRun(m) == nil && mayHandOver(c, argv) {
 		if slices.Contains(argv, "-v") {
 			_, _ = fmt.Fprintf(p.Stderr, "%s: note: %s; running %s\n", c.Program, c.Diagnostics[0].Text, m.Clang().Path)
+		}
+		if uncached := cache.FromEnvironment(os.Getenv); uncached != nil {
+			uncached.CountRun(jobs.Driver, cache.ErrNotModelled)
+			uncached.Flush()
 		}
 		return p.becomeClang(argv)
 	}
@@ -109,6 +115,9 @@ func (p *process) realClang() (string, error) {
 
 // becomeClang replaces the process. clang keeps the name, which picks its mode and target.
 func (p *process) becomeClang(argv []string) int {
+	if p.launched != nil {
+		return p.launched()
+	}
 	path, err := p.realClang()
 	if err != nil {
 		return p.fail(err)

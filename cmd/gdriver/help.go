@@ -23,6 +23,7 @@ func runHelp(_ context.Context, p *process, _ []string) int {
 	var text strings.Builder
 	text.WriteString("gdriver plans and runs CUDA, HIP and OpenMP builds as the drivers of clang 18 to 23 do.\n\n")
 	text.WriteString("  gdriver ARGS\n      build as clang would; also -###, -ccc-print-phases and -print-*\n")
+	text.WriteString("  gdriver COMPILER ARGS\n      the same with that clang, as a launcher like ccache; any other compiler is just run\n")
 	for _, s := range subcommands() {
 		fmt.Fprintf(&text, "  gdriver %s\n      %s\n", strings.TrimSpace(s.name+" "+s.arguments), s.summary)
 	}

@@ -26,6 +26,7 @@ func subcommands() []subcommand {
 		{"explain", "[--format text|html|dot|mermaid] [--why FLAG] [--run] [--release N] [-o FILE] COMMAND", "show what each step is for, and why a flag is there", runExplain},
 		{"snapshot", "[-o FILE] [COMMAND]", "save the toolchain's shape, to plan for this machine on another", runSnapshot},
 		{"doctor", "[--json] [--build] [--release N] [COMMAND]", "find why a command would not build, and how to mend it", runDoctor},
+		{"cache", "[--json] | why [--json] COMMAND | clean", "show what the cache has saved, why a job would miss, or empty it", runCache},
 		{"test", "[--driver PROGRAM | --release N] [--update] [--run REGEXP] [--junit FILE] PATH... | --new FILE COMMAND", "run scripts that check a driver's plans, or write one", runTest},
 		{"diff", "[--from compile_commands.json] A B | --releases N-M COMMAND", "compare the plans of two commands, logs, compilers or releases", runDiff},
 		{"inspect", "[--json] [--extract DIR] FILE...", "list the device code in objects, archives and programs", runInspect},
@@ -72,6 +73,9 @@ func run(ctx context.Context, p *process, argv []string) int {
 		if s.name == name {
 			return p.interruptible(ctx, func(ctx context.Context) int { return s.run(ctx, p, args) }, syscall.SIGPIPE)
 		}
+	}
+	if name != "" && namesProgram(name) {
+		return launch(ctx, p, argv[1:])
 	}
 	return runCompiler(ctx, p, argv)
 }

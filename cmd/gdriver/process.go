@@ -20,8 +20,10 @@ type process struct {
 	jobs.Stdio
 	name string // as called
 	// live finds on first use the clang that the name stands for.
-	live  func() (machine.Machine, error)
-	notes sync.Map
+	live func() (machine.Machine, error)
+	// launched, if set, replaces the process with the compiler that gdriver stands in front of.
+	launched func() int
+	notes    sync.Map
 	// untidy has a reader for each piece of work that a signal waits for.
 	untidy sync.RWMutex
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/workdir"
+	"github.com/gdriver/gdriver/internal/build/cache"
 	"github.com/gdriver/gdriver/internal/build/slots"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
@@ -31,6 +32,8 @@ type Builder struct {
 	Strict bool
 	// Programs, if set, takes the place of jobs.Processes.
 	Programs jobs.Runner
+	// Cache, if set, spares the programs whose results it has.
+	Cache *cache.Cache
 	// Observer, if set, is told of the work as it ends.
 	Observer Observer
 	// Transcript, if set, gets the messages of the jobs that fail.
@@ -44,6 +47,7 @@ type Builder struct {
 // Build runs the jobs of a compilation that has been printed, and returns clang's exit status.
 func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.Stdio) int {
 	b = b.limitedBy(c)
+	defer b.Cache.Flush()
 	guard := b.guard(c)
 	if !b.readyPlugin(c, stdio.Stderr) || !guard.allowsPlan(stdio.Stderr) || !writeDatabase(c, stdio.Stderr) {
 		return 1

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/variable"
+	"github.com/gdriver/gdriver/internal/build/cache"
 	"github.com/gdriver/gdriver/internal/build/slots"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/machine"
@@ -21,7 +22,7 @@ func FromEnvironment(find func() (machine.Machine, error)) (*Builder, error) {
 	if err := variable.Check(os.Getenv); err != nil {
 		return nil, err
 	}
-	b := &Builder{Machine: find, Slots: mostTokens, pool: slots.Jobserver(os.Getenv("MAKEFLAGS"))}
+	b := &Builder{Machine: find, Slots: mostTokens, Cache: cache.FromEnvironment(os.Getenv), pool: slots.Jobserver(os.Getenv("MAKEFLAGS"))}
 	if count := variable.Jobs.Get(os.Getenv); count > 0 {
 		b.Slots = count
 	} else if b.pool == nil {

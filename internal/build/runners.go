@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gdriver/gdriver/internal/build/cache"
 	"github.com/gdriver/gdriver/internal/build/slots"
 	"github.com/gdriver/gdriver/internal/format/depfile"
 	"github.com/gdriver/gdriver/jobs"
@@ -15,12 +16,13 @@ import (
 // runner returns the chain that every command goes down, those within a linker wrapper
 // too. It is put together from its end.
 func (b *Builder) runner() jobs.Runner {
-	next := b.Programs
-	if next == nil {
-		next = jobs.Processes{}
-	}
-	if b.pool != nil {
-		next = slotted{b.pool, next}
+	next := b.programs()
+	if b.Cache != nil {
+		cached := cache.Runner{Cache: b.Cache, Next: next}
+		if b.Observer != nil {
+			cached.OnHit = b.Observer.Hit
+		}
+		next = cached
 	}
 	next = tidied{builtIn{b, next}}
 	if b.Observer != nil {
@@ -29,10 +31,24 @@ func (b *Builder) runner() jobs.Runner {
 	return next
 }
 
+// programs returns the end of the chain, which starts a program once there is room for it.
+func (b *Builder) programs() jobs.Runner {
+	next := b.Programs
+	if next == nil {
+		next = jobs.Processes{}
+	}
+	if b.pool != nil {
+		next = slotted{b.pool, next}
+	}
+	return next
+}
+
 // Observer watches a build. Calls may overlap, and the files they name still exist.
 type Observer interface {
 	// Ran is told of every command, those within a linker wrapper too.
 	Ran(c jobs.Command, start time.Time, err error)
+	// Hit is told before either of a job that the cache has answered.
+	Hit(job *jobs.Job)
 	// Wrapped is told of each step of the wrapper that a job runs.
 	Wrapped(wrapper *jobs.Job, step linkwrapper.Step)
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gdriver/gdriver/internal/base/streams"
 	"github.com/gdriver/gdriver/internal/base/workdir"
 	"github.com/gdriver/gdriver/internal/tool/linkinput"
 	"github.com/gdriver/gdriver/jobs"
@@ -80,7 +81,7 @@ func (o overheard) runPiped(ctx context.Context, c jobs.Command, stderr *os.File
 	if isTerminal(stderr) {
 		c.Argv = withColours(c)
 	}
-	if isSameFile(c.Stdout, stderr) {
+	if streams.AreOne(c.Stdout, stderr) {
 		c.Stdout = writer // which keeps the two streams in their order
 	}
 	c.Stderr = writer
@@ -111,16 +112,6 @@ func (o overheard) runPiped(ctx context.Context, c jobs.Command, stderr *os.File
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }
-
-func isSameFile(w io.Writer, file *os.File) bool {
-	other, ok := w.(*os.File)
-	if !ok {
-		return false
-	}
-	a, errA := other.Stat()
-	b, errB := file.Stat()
-	return errA == nil && errB == nil && os.SameFile(a, b)
-}
 
 // withColours asks a linker for the colours that it would use on the terminal itself.
 func withColours(c jobs.Command) []string {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 )
 
 // Write puts a new file at path, with perm less the umask. content may read the old file.
@@ -52,10 +53,15 @@ func Edit(path string, data []byte) error {
 	})
 }
 
+const draftPrefix = ".gdriver-"
+
+// IsDraft knows the name of a file that is being written, or was when its writer was killed.
+func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
+
 // replace renames a draft into place, once fill has written and closed it.
 func replace(path string, perm fs.FileMode, fill func(*os.File) error) error {
 	dir, _ := filepath.Split(path)
-	draft := dir + ".gdriver-" + strconv.FormatUint(rand.Uint64(), 36)
+	draft := dir + draftPrefix + strconv.FormatUint(rand.Uint64(), 36)
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err == nil {
 		if err = fill(file); err == nil {

@@ -2,8 +2,11 @@
 package prose
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -69,4 +72,27 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Duration has two or three digits, and for long times whole seconds.
+func Duration(d time.Duration) string {
+	switch {
+	case d >= time.Minute:
+		return d.Round(time.Second).String()
+	case d >= time.Second:
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	case d >= 10*time.Millisecond:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	}
+	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+}
+
+// Size counts in 1024s.
+func Size(bytes int64) string {
+	for power, unit := range slices.Backward([]string{"KiB", "MiB", "GiB"}) {
+		if step := int64(1) << (10 * (power + 1)); bytes >= step {
+			return fmt.Sprintf("%.1f %s", float64(bytes)/float64(step), unit)
+		}
+	}
+	return Count(int(bytes), "byte")
 }

@@ -4,6 +4,7 @@ package variable
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,8 +17,13 @@ var (
 	Strict         = toggle("GDRIVER_STRICT", "1: refuse what is not modelled, rather than hand it to clang", false)
 	Jobs           = count("GDRIVER_JOBS", "the most jobs that run at once")
 	Hints          = toggle("GDRIVER_HINTS", "0: add no note on the cause to a failed build", true)
+	Cache          = define("GDRIVER_CACHE", "the folder of a cache for each job, or 1 for the user's own", "", "", cacheFolder)
+	CacheSize      = define("GDRIVER_CACHE_SIZE", "the most that the cache holds (default: 5G)", "a size, such as 500M or 20G", 5e9, size)
 	LostDeviceCode = choice("GDRIVER_LOST_DEVICE_CODE", "for a link that would drop device code: warn, error, link or ignore", Warn, Error, Link, Ignore)
 )
+
+// UsualCache is the value of Cache that stands for the user's own folder. "" is no cache.
+const UsualCache = "1"
 
 // Loss is what to do about device code that clang's plan drops.
 type Loss string
@@ -36,6 +42,8 @@ var all = []entry{
 	Strict.entry,
 	Jobs.entry,
 	Hints.entry,
+	Cache.entry,
+	CacheSize.entry,
 	LostDeviceCode.entry,
 }
 
@@ -112,6 +120,31 @@ func toggle(name, help string, unset bool) Variable[bool] {
 		on, err := strconv.ParseBool(text)
 		return on, err == nil
 	})
+}
+
+func cacheFolder(text string) (string, bool) {
+	switch text {
+	case "0", "false":
+		return "", true
+	case "true":
+		return UsualCache, true
+	}
+	return text, true
+}
+
+// size reads bytes, or a number with K, M, G or T. As in ccache, they count in thousands, and
+// Ki and the like in 1024s. A B may follow.
+func size(text string) (int64, bool) {
+	digits := strings.TrimRight(text, " KMGTBkmgtbi")
+	unit := strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text[len(digits):])), "B")
+	step := 1000.0
+	if prefix, isBinary := strings.CutSuffix(unit, "I"); isBinary && prefix != "" {
+		unit, step = prefix, 1024
+	}
+	power := slices.Index([]string{"", "K", "M", "G", "T"}, unit)
+	number, err := strconv.ParseFloat(digits, 64)
+	bytes := number * math.Pow(step, float64(power))
+	return int64(bytes), err == nil && power >= 0 && bytes >= 1 && bytes < 1<<62
 }
 
 // choice makes a variable of a few words, of which the first is the default.

@@ -45,7 +45,7 @@ func entries(path string) (lines []string) {
 	for _, image := range images {
 		if image.Container != inspect.Bare {
 			target := strings.TrimSpace(image.Triple + " " + image.Arch)
-			lines = append(lines, fmt.Sprintf("%s entry: %s for %s, %s", image.Container, image.Format, target, size(image.Size)))
+			lines = append(lines, fmt.Sprintf("%s entry: %s for %s, %s", image.Container, image.Format, target, prose.Size(image.Size)))
 		}
 	}
 	return lines

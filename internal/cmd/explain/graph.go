@@ -20,7 +20,10 @@ func label(s *pipeline.Step) []string {
 		lines = append(lines, pipeline.ListFiles(s.Outputs[:1]))
 	}
 	if s.Result != nil {
-		lines = append(lines, duration(s.Result.End-s.Result.Start))
+		lines = append(lines, prose.Duration(s.Result.End-s.Result.Start))
+		if s.Result.IsHit {
+			lines[len(lines)-1] += ", cache hit"
+		}
 	}
 	for i := range lines {
 		lines[i] = prose.Printable(lines[i])

@@ -144,6 +144,8 @@ func classOf(p *pipeline.Pipeline, s *pipeline.Step) (class string) {
 		class += " skipped"
 	case s.Result.Err != nil:
 		class += " failed"
+	case s.Result.IsHit:
+		class += " cached"
 	}
 	return class
 }
@@ -191,7 +193,7 @@ func pageTimeline(p *pipeline.Pipeline) string {
 		return ""
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "<section id=timeline><h2>Timeline <small>0 to %s</small></h2>\n", duration(p.Elapsed))
+	fmt.Fprintf(&out, "<section id=timeline><h2>Timeline <small>0 to %s</small></h2>\n", prose.Duration(p.Elapsed))
 	lanes := p.Lanes()
 	for i, s := range p.Steps {
 		if r := s.Result; r != nil {
@@ -199,7 +201,7 @@ func pageTimeline(p *pipeline.Pipeline) string {
 			fmt.Fprintf(&out, "<button class=\"row%s\" data-step=%d style=\"--hue:%d\"><span>%s %s, %s</span>"+
 				"<span class=track><span class=bar style=\"left:%.2f%%;width:%.2f%%\"></span></span><span>%s</span></button>\n",
 				classOf(p, s), i, hue(slices.Index(lanes, s.Lane)), s.ID, s.Tool, escapeHTML(s.Lane),
-				r.Start.Seconds()*percent, (r.End-r.Start).Seconds()*percent, duration(r.End-r.Start))
+				r.Start.Seconds()*percent, (r.End-r.Start).Seconds()*percent, prose.Duration(r.End-r.Start))
 		}
 	}
 	return out.String() + "</section>\n"

@@ -44,6 +44,7 @@ type recording struct {
 
 	mu      sync.Mutex
 	records map[jobKey]pipeline.Record
+	hits    map[*jobs.Job]bool
 	// kept is where the first output of a step can be read after the build.
 	kept map[*pipeline.Result]string
 }
@@ -57,7 +58,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, builder build.Builder, stdio
 	defer os.RemoveAll(dir) //nolint:errcheck // scratch files
 	r := &recording{
 		start: time.Now(), dir: dir, folder: p.Folder(), records: map[jobKey]pipeline.Record{},
-		kept: map[*pipeline.Result]string{},
+		kept: map[*pipeline.Result]string{}, hits: map[*jobs.Job]bool{},
 	}
 	builder.Observer = r
 	status := builder.Build(ctx, p.Compilation, stdio)
@@ -81,8 +82,15 @@ func (r *recording) Ran(c jobs.Command, start time.Time, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	record := r.records[keyOf(c.Job)]
-	record.TempDir, record.Result = c.TempDir, r.measure(start, end, outputs, err)
+	record.TempDir, record.Result = c.TempDir, r.measure(c.Job, start, end, outputs, err)
 	r.records[keyOf(c.Job)] = record
+}
+
+// Hit implements build.Observer.
+func (r *recording) Hit(job *jobs.Job) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.hits[job] = true
 }
 
 // Wrapped implements build.Observer.
@@ -91,7 +99,7 @@ func (r *recording) Wrapped(wrapper *jobs.Job, step linkwrapper.Step) {
 	defer r.mu.Unlock()
 	s := pipeline.WrapperStep{
 		Stage: linkplan.Stage(step.Stage), Triple: step.Triple, Arch: step.Arch, Job: step.Job, Argv: step.Argv,
-		Inputs: step.Inputs, Outputs: step.Outputs, Result: r.measure(step.Start, step.End, step.Outputs, step.Err),
+		Inputs: step.Inputs, Outputs: step.Outputs, Result: r.measure(step.Job, step.Start, step.End, step.Outputs, step.Err),
 	}
 	record := r.records[keyOf(wrapper)]
 	record.Wrapped = append(record.Wrapped, s)
@@ -99,8 +107,8 @@ func (r *recording) Wrapped(wrapper *jobs.Job, step linkwrapper.Step) {
 }
 
 // measure keeps the first output by a second link to it, as temporary files are about to go.
-func (r *recording) measure(start, end time.Time, outputs []string, err error) *pipeline.Result {
-	result := &pipeline.Result{Start: start.Sub(r.start), End: end.Sub(r.start), Err: err}
+func (r *recording) measure(job *jobs.Job, start, end time.Time, outputs []string, err error) *pipeline.Result {
+	result := &pipeline.Result{Start: start.Sub(r.start), End: end.Sub(r.start), Err: err, IsHit: r.hits[job]}
 	for _, name := range outputs {
 		name = r.folder.Path(name)
 		info, statErr := os.Stat(name)

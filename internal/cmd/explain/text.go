@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
@@ -55,7 +54,7 @@ func summary(p *pipeline.Pipeline) string {
 		text += ". Targets: " + strings.Join(lanes, ", ")
 	}
 	if p.Elapsed > 0 {
-		text += ". The build took " + duration(p.Elapsed)
+		text += ". The build took " + prose.Duration(p.Elapsed)
 	}
 	return text + "."
 }
@@ -88,11 +87,13 @@ func outcome(r *pipeline.Result) string {
 	case r == nil:
 		return "Not run."
 	case r.Err != nil:
-		return "Failed after " + duration(r.End-r.Start) + ": " + r.Err.Error() + "."
+		return "Failed after " + prose.Duration(r.End-r.Start) + ": " + r.Err.Error() + "."
+	case r.IsHit:
+		return "Cache hit: took " + prose.Duration(r.End-r.Start) + " to restore " + prose.Size(r.Size) + "."
 	case r.Size == 0:
-		return "Took " + duration(r.End-r.Start) + "."
+		return "Took " + prose.Duration(r.End-r.Start) + "."
 	}
-	return "Took " + duration(r.End-r.Start) + " and wrote " + size(r.Size) + "."
+	return "Took " + prose.Duration(r.End-r.Start) + " and wrote " + prose.Size(r.Size) + "."
 }
 
 func clipped(text string, width int) string {
@@ -100,24 +101,4 @@ func clipped(text string, width int) string {
 		return string(runes[:width-len("...")]) + "..."
 	}
 	return text
-}
-
-func duration(d time.Duration) string {
-	switch {
-	case d >= time.Second:
-		return fmt.Sprintf("%.2f s", d.Seconds())
-	case d >= 10*time.Millisecond:
-		return fmt.Sprintf("%d ms", d.Milliseconds())
-	}
-	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
-}
-
-func size(bytes int64) string {
-	switch {
-	case bytes >= 1<<20:
-		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
-	case bytes >= 1<<10:
-		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
-	}
-	return prose.Count(int(bytes), "byte")
 }

@@ -75,6 +75,7 @@ type Result struct {
 	// Start and End count from the start of the build.
 	Start, End time.Duration
 	Err        error
+	IsHit      bool  // the cache had it
 	Size       int64 // of all outputs
 	Glimpse    []string
 }

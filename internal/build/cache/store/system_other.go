@@ -1,0 +1,11 @@
+//go:build !unix
+
+package store
+
+import "os"
+
+// Nothing is built on these systems, so no two processes write to a store.
+
+func tryLock(*os.File) bool { return true }
+
+func touch(string) {}

@@ -1,0 +1,3 @@
+package watch
+
+func oldCalls() []call { return nil }
