@@ -91,6 +91,7 @@ func (q *request) restoreOutput(h *hit, i int) error {
 	case scratch.In(path):
 		return os.WriteFile(path, h.contents[i], perm)
 	}
+	_ = os.Remove(path) // ext4 would start writing to the disk a file that replaces another
 	return atomicfile.Write(path, bytes.NewReader(h.contents[i]), perm)
 }
 

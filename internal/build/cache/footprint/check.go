@@ -23,7 +23,10 @@ type Change struct {
 // present yields each fact's index, and the fact as it is now.
 func (v *View) present(f Footprint) iter.Seq2[int, Fact] {
 	return func(yield func(int, Fact) bool) {
-		first := make(map[identity]int, len(f)/2)
+		if len(v.statuses) == 0 {
+			v.statuses = make(map[string]status, len(f))
+		}
+		first := make(map[identity]int, len(f)/3)
 		for i := range f {
 			now := v.again(f[i], f)
 			if now.Twin = 0; now.Question == Content && now.Kind != Absent {

@@ -64,7 +64,7 @@ func learn(path string, stamp Stamp) (Digest, error) {
 	return digest, err
 }
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // hashFile fails unless the file still has the stamp afterwards.
 func hashFile(path string, stamp Stamp) (Digest, error) {
@@ -73,7 +73,7 @@ func hashFile(path string, stamp Stamp) (Digest, error) {
 		return Digest{}, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	hash, buffer := sha256.New(), buffers.Get().(*[64 << 10]byte)
+	hash, buffer := sha256.New(), buffers.Get().(*[32 << 10]byte)
 	defer buffers.Put(buffer)
 	if _, err := io.CopyBuffer(hash, io.LimitReader(file, stamp.Size), buffer[:]); err != nil {
 		return Digest{}, err

@@ -21,6 +21,6 @@ func (s Stamp) isSettled() bool {
 	if s.Changed%int64(time.Second) != 0 {
 		return age > 100*time.Millisecond
 	}
-	// An image such as squashfs has one time for both, which its maker chose.
-	return age > 3*time.Second && s.Changed != s.Modified
+	// Reproducible images give every version of a file one date, such as 1970 or 1980.
+	return age > 3*time.Second && time.Unix(0, s.Changed).UTC().Year() > 2000
 }

@@ -31,16 +31,13 @@ type View struct {
 
 // NewView returns a view that has seen nothing yet.
 func NewView(dir workdir.Dir, digests *Digests) *View {
-	return &View{dir: dir, digests: digests}
+	return &View{dir: dir, digests: digests, statuses: map[string]status{}}
 }
 
 func (v *View) status(name string) status {
 	s, known := v.statuses[name]
 	if !known {
 		s = statusOf(v.dir.Path(name))
-		if v.statuses == nil {
-			v.statuses = make(map[string]status, 1024)
-		}
 		v.statuses[name] = s
 	}
 	return s
