@@ -18,6 +18,18 @@ func TestUnknownValuesAreErrors(t *testing.T) {
 	}
 }
 
+func TestSizes(t *testing.T) {
+	for text, want := range map[string]int64{
+		"": 5e9, "4096": 4096, "500M": 500e6, "1.5 GB": 1.5e9, "2Gi": 2 << 30, "10kib": 10 << 10, "1t": 1e12,
+		"0": 0, "-1G": 0, "G": 0, "5X": 0, "5iB": 0, "NaN": 0, "1e30": 0, "5GG": 0,
+	} {
+		getenv := only("GDRIVER_CACHE_SIZE", text)
+		if err := Check(getenv); (err != nil) != (want == 0) || err == nil && CacheSize.Get(getenv) != want {
+			t.Errorf("%q is %d, %v", text, CacheSize.Get(getenv), err)
+		}
+	}
+}
+
 func TestValues(t *testing.T) {
 	for text, want := range map[string]bool{"": false, "0": false, "1": true, "true": true, "false": false} {
 		if getenv := only("GDRIVER_STRICT", text); Check(getenv) != nil || Strict.Get(getenv) != want {
