@@ -101,15 +101,20 @@ func (u union) isWhole() bool {
 
 // write leaves clang's own text unless another pass read more.
 func (u union) write() error {
-	lead, _ := os.ReadFile(u.parts[u.lead])
-	rule, found := depfile.Parse(string(lead))
-	text, grown := string(lead), false
-	for _, part := range u.parts {
-		data, _ := os.ReadFile(part)
-		if other, ok := depfile.Parse(string(data)); ok && found {
+	// The passes for several architectures mostly list the same, in the same words.
+	var distinct []string
+	for _, part := range slices.Concat(u.parts[u.lead:u.lead+1], u.parts[:u.lead], u.parts[u.lead+1:]) {
+		if data, _ := os.ReadFile(part); !slices.Contains(distinct, string(data)) {
+			distinct = append(distinct, string(data))
+		}
+	}
+	var rule depfile.Rule
+	text, found, grown := "", false, false
+	for _, part := range distinct {
+		if other, ok := depfile.Parse(part); ok && found {
 			grown = rule.Add(other.Prerequisites) || grown
 		} else if ok {
-			rule, text, found = other, string(data), true
+			rule, text, found = other, part, true
 		}
 	}
 	if !found {

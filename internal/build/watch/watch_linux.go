@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -23,11 +24,6 @@ func Run(dir string, see func(Use), start func()) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	ended, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrUnavailable, err)
-	}
-	defer unix.Close(ended) //nolint:errcheck // it holds no data
 	l, installed, done := &listener{dir: dir, see: see}, make(chan error), make(chan struct{})
 	go func() {
 		defer close(done)
@@ -35,13 +31,14 @@ func Run(dir string, see func(Use), start func()) error {
 		err := l.install()
 		if installed <- err; err == nil {
 			start()
-			_, _ = unix.Write(ended, []byte{1, 0, 0, 0, 0, 0, 0, 0})
+			l.hasEnded.Store(true)
+			_ = unix.Access("", 0) // which wakes the listener
 		}
 	}()
 	if err := <-installed; err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	l.serve(ended)
+	l.serve()
 	_ = unix.Close(l.fd)
 	<-done
 	return nil
@@ -54,6 +51,8 @@ type listener struct {
 	dir    string
 	see    func(Use)
 	page   [pageSize]byte
+
+	hasEnded atomic.Bool
 }
 
 // notification and response are the kernel's seccomp_notif and seccomp_notif_resp.
@@ -103,19 +102,16 @@ func hasKernel(major, minor int) bool {
 	return has[0] > major || has[0] == major && has[1] >= minor
 }
 
-// serve returns once ended can be read.
-func (l *listener) serve(ended int) {
-	waits := []unix.PollFd{{Fd: int32(l.fd), Events: unix.POLLIN}, {Fd: int32(ended), Events: unix.POLLIN}}
-	for waits[1].Revents == 0 {
+func (l *listener) serve() {
+	for !l.hasEnded.Load() {
 		var n notification
-		// Either call fails if a signal comes between, and the program then asks again.
-		if _, err := unix.Poll(waits, -1); err != nil || waits[0].Revents&unix.POLLIN == 0 ||
-			l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
+		// This fails if a signal comes between, and the program then asks again.
+		if l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
 			continue
 		}
 		l.report(&n)
 		goOn := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		for l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&goOn)) == unix.EINTR { //nolint:revive // the call is the work
+		for l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&goOn)) == unix.EINTR {
 		}
 	}
 }

@@ -22,6 +22,9 @@ func Parse(text string) (Rule, bool) {
 	var words []string
 	start, quoted := 0, false
 	for i := 0; i <= len(text); i++ {
+		for i < len(text) && text[i] > '"' && text[i] != '\\' {
+			i++
+		}
 		continues := strings.HasPrefix(text[i:], "\\\n")
 		switch {
 		case i == len(text) || text[i] == '\n' || continues || text[i] == ' ' && !quoted:
@@ -48,7 +51,7 @@ func ruleOf(words []string, rest string) (Rule, bool) {
 	if colon < 0 {
 		return Rule{}, false
 	}
-	r := Rule{strings.Join(words[:colon+1], " "), words[colon+1:], strings.Contains(rest, ":"), map[string]bool{}}
+	r := Rule{strings.Join(words[:colon+1], " "), words[colon+1:], strings.Contains(rest, ":"), make(map[string]bool, len(words))}
 	for _, path := range r.Prerequisites {
 		r.sources[path] = true
 	}
