@@ -140,6 +140,7 @@ func (e *exam) checkStaleKernels(program string, place Place, isUsed bool, setti
 		Check: Cache, Severity: Warning, Summary: program + " can return stale GPU code", Tried: []Place{place},
 		Details: []string{cause + ". After an edit to a header that only device code includes, the old object comes back."},
 		advice: []string{
+			"put gdriver in the place of " + program + ", with GDRIVER_CACHE=1: its cache knows each pass",
 			"compile through gdriver with -MD and ccache's depend_mode: its dependency file has every pass's headers",
 			"do not compile these files through " + program + "; with CMake, unset CMAKE_CUDA_COMPILER_LAUNCHER or CMAKE_HIP_COMPILER_LAUNCHER",
 		},
@@ -163,7 +164,7 @@ func (e *exam) checkStaleKernels(program string, place Place, isUsed bool, setti
 		f.Severity = Error
 	}
 	if program != "ccache" {
-		f.advice = f.advice[1:]
+		f.advice = slices.Delete(f.advice, 1, 2)
 	}
 	e.report(f)
 }
