@@ -70,6 +70,7 @@ func (p *process) cacheWhy(ctx context.Context, c *cache.Cache, asJSON bool, arg
 		p.noteOnce("the cache is off, so this is what GDRIVER_CACHE=1 would do")
 	}
 	defer p.holdSignals()()
+	defer c.Flush(ctx, p.Stderr)
 	forecast := cachereport.NewForecast()
 	for _, line := range lines {
 		steps, err := p.foresee(ctx, c, line)

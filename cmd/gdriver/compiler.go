@@ -47,7 +47,7 @@ func runCompiler(ctx context.Context, p *process, argv []string) int {
 		}
 		if uncached := cache.FromEnvironment(os.Getenv); uncached != nil {
 			uncached.CountRun(jobs.Driver, cache.ErrNotModelled)
-			uncached.Flush()
+			uncached.Flush(ctx, p.Stderr)
 		}
 		return p.becomeClang(argv)
 	}

@@ -18,7 +18,7 @@ func runLinkerWrapper(ctx context.Context, p *process, args []string) int {
 	config.Around = func(plain []string, rest func(context.Context) error) error {
 		isPlain = plain != nil
 		defer p.holdSignals()()
-		defer builder.Cache.Flush()
+		defer builder.Cache.Flush(ctx, p.Stderr)
 		return rest(ctx)
 	}
 	err = linkwrapper.Run(ctx, config, args)

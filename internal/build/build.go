@@ -32,7 +32,7 @@ type Builder struct {
 	Strict bool
 	// Programs, if set, takes the place of jobs.Processes.
 	Programs jobs.Runner
-	// Cache, if set, spares the programs whose results it has.
+	// Cache, if set, spares the programs whose results it has, or can have made elsewhere.
 	Cache *cache.Cache
 	// Observer, if set, is told of the work as it ends.
 	Observer Observer
@@ -42,12 +42,18 @@ type Builder struct {
 	// pool, if set, holds programs back further. byLoad says that nobody chose the limit.
 	pool   *slots.Pool
 	byLoad bool
+	// here, if set, is the limit on programs, while Slots has room for remote jobs too.
+	here *slots.Pool
+	// isNested says that another builder's job is being run.
+	isNested, isVerbose bool
 }
 
 // Build runs the jobs of a compilation that has been printed, and returns clang's exit status.
 func (b *Builder) Build(ctx context.Context, c *driver.Compilation, stdio jobs.Stdio) int {
-	b = b.limitedBy(c)
-	defer b.Cache.Flush()
+	b = b.limitedBy(c).widened()
+	if b.isVerbose = b.isVerbose || c.Verbose; !b.isNested {
+		defer b.Cache.Flush(ctx, stdio.Stderr)
+	}
 	guard := b.guard(c)
 	if !b.readyPlugin(c, stdio.Stderr) || !guard.allowsPlan(stdio.Stderr) || !writeDatabase(c, stdio.Stderr) {
 		return 1

@@ -41,3 +41,12 @@ func (b *Builder) limitedBy(c *driver.Compilation) *Builder {
 	limited.Slots, limited.pool, limited.byLoad = count, nil, false
 	return &limited
 }
+
+// widened returns a copy whose remote jobs hold none of the slots for programs.
+func (b *Builder) widened() *Builder {
+	wide := *b
+	if away := b.Cache.RemoteJobs(); away > 0 && b.here == nil {
+		wide.Slots, wide.here = b.Slots+away, slots.Fixed(b.Slots)
+	}
+	return &wide
+}

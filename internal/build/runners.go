@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,9 @@ func (b *Builder) runner() jobs.Runner {
 		if b.Observer != nil {
 			cached.OnHit = b.Observer.Hit
 		}
+		if b.isVerbose {
+			cached.OnStay = noteStay
+		}
 		next = cached
 	}
 	next = tidied{builtIn{b, next}}
@@ -40,7 +44,14 @@ func (b *Builder) programs() jobs.Runner {
 	if b.pool != nil {
 		next = slotted{b.pool, next}
 	}
+	if b.here != nil {
+		next = slotted{b.here, next}
+	}
 	return next
+}
+
+func noteStay(c jobs.Command, why error) {
+	fmt.Fprintf(c.Stderr, "gdriver: note: %s runs here, as %v\n", strings.TrimSpace(c.Job.Tool.String()+" "+c.Job.Arch), why)
 }
 
 // Observer watches a build. Calls may overlap, and the files they name still exist.

@@ -89,6 +89,7 @@ func canStart(c jobs.Command) bool {
 // in returns the builder for the command lines within a job, which are planned in its folder.
 func (b *Builder) in(job *jobs.Job) *Builder {
 	inner := *b
+	inner.isNested = true
 	inner.Transcript = nil // the job itself is overheard
 	inner.Machine = func() (machine.Machine, error) {
 		m, err := b.Machine()
@@ -102,6 +103,7 @@ func (b *Builder) in(job *jobs.Job) *Builder {
 
 // WrapperConfig connects the linker wrapper to this driver.
 func (b *Builder) WrapperConfig(stdio jobs.Stdio, tempDir string) linkwrapper.Config {
+	b = b.widened()
 	return linkwrapper.Config{
 		Runner: b.runner(), Stdio: stdio, Slots: b.Slots, TempDir: tempDir,
 		Plan: func(argv []string) (*jobs.Plan, []diag.Diagnostic) {

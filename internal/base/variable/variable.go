@@ -15,7 +15,7 @@ var (
 	Clang          = text("GDRIVER_CLANG", "the clang to model and to compile with (default: clang-22, clang, then the newest clang-N)")
 	Machine        = text("GDRIVER_MACHINE", `a snapshot to plan against, or "sample"`)
 	Strict         = toggle("GDRIVER_STRICT", "1: refuse what is not modelled, rather than hand it to clang", false)
-	Jobs           = count("GDRIVER_JOBS", "the most jobs that run at once")
+	Jobs           = count("GDRIVER_JOBS", "the most jobs that run at once", 0)
 	Hints          = toggle("GDRIVER_HINTS", "0: add no note on the cause to a failed build", true)
 	Cache          = define("GDRIVER_CACHE", "the folder of a cache for each job, or 1 for the user's own", "", "", cacheFolder)
 	CacheSize      = define("GDRIVER_CACHE_SIZE", "the most that the cache holds (default: 5G)", "a size, such as 500M or 20G", 5e9, size)
@@ -36,7 +36,7 @@ const (
 	Ignore Loss = "ignore"
 )
 
-var all = []entry{
+var all = append([]entry{
 	Clang.entry,
 	Machine.entry,
 	Strict.entry,
@@ -45,7 +45,7 @@ var all = []entry{
 	Cache.entry,
 	CacheSize.entry,
 	LostDeviceCode.entry,
-}
+}, ofNetwork...)
 
 // Getenv is os.Getenv, or the like for another machine.
 type Getenv func(name string) string
@@ -62,6 +62,8 @@ type entry struct {
 	// wanted says which values there are.
 	wanted string
 	knows  func(text string) bool
+	// isSecret keeps the value out of messages.
+	isSecret bool
 }
 
 // Name returns the name in the environment.
@@ -79,7 +81,11 @@ func (v Variable[T]) Get(getenv Getenv) T {
 // gdriver to a user calls it before any Get.
 func Check(getenv Getenv) error {
 	for _, e := range all {
-		if text := getenv(e.name); text != "" && !e.knows(text) {
+		switch text := getenv(e.name); {
+		case text == "" || e.knows(text):
+		case e.isSecret:
+			return fmt.Errorf("%s must be %s", e.name, e.wanted)
+		default:
 			return fmt.Errorf("%s must be %s, not %q", e.name, e.wanted, text)
 		}
 	}
@@ -101,15 +107,15 @@ func Help() string {
 
 func define[T comparable](name, help, wanted string, unset T, parse func(string) (T, bool)) Variable[T] {
 	knows := func(text string) bool { _, ok := parse(text); return ok }
-	return Variable[T]{entry{name, help, wanted, knows}, unset, parse}
+	return Variable[T]{entry{name: name, help: help, wanted: wanted, knows: knows}, unset, parse}
 }
 
 func text(name, help string) Variable[string] {
 	return define(name, help, "", "", func(text string) (string, bool) { return text, true })
 }
 
-func count(name, help string) Variable[int] {
-	return define(name, help, "a positive number", 0, func(text string) (int, bool) {
+func count(name, help string, unset int) Variable[int] {
+	return define(name, help, "a positive number", unset, func(text string) (int, bool) {
 		number, err := strconv.Atoi(text)
 		return number, err == nil && number > 0
 	})

@@ -4,6 +4,7 @@
 package wire
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 )
@@ -28,6 +29,9 @@ func (w *Writer) String(s string) {
 	w.Number(int64(len(s)))
 	*w = append(*w, s...)
 }
+
+// Digest appends a SHA-256, as a string.
+func (w *Writer) Digest(d [sha256.Size]byte) { w.String(string(d[:])) }
 
 // WriteList appends the count, then each item.
 func WriteList[T any](w *Writer, items []T, write func(*Writer, T)) {
@@ -80,6 +84,12 @@ func (r *Reader) String() string {
 	size := r.count()
 	r.at += size
 	return r.text[r.at-size : r.at]
+}
+
+// Digest reads what Writer.Digest wrote.
+func (r *Reader) Digest() (d [sha256.Size]byte) {
+	copy(d[:], r.String())
+	return d
 }
 
 // ReadList reads what WriteList wrote.

@@ -1,18 +1,23 @@
 // Package cache is a runner that gives a job the result of an earlier run, where running it
 // would give the same. It does not guess what a job reads: it watches the run, and keeps the
-// footprint with the result. Whatever goes wrong here, the job simply runs.
+// footprint with the result. The same footprint lets other machines share the result, or make
+// it. Whatever goes wrong here, the job simply runs.
 package cache
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/gdriver/gdriver/internal/base/variable"
 	"github.com/gdriver/gdriver/internal/build/cache/footprint"
 	"github.com/gdriver/gdriver/internal/build/cache/store"
+	"github.com/gdriver/gdriver/internal/build/remote"
 	"github.com/gdriver/gdriver/jobs"
 )
 
@@ -22,7 +27,10 @@ type Cache struct {
 	Dir   string
 	Limit int64
 
+	// store has the counts, and the results only if isLocal.
 	store   *store.Store
+	isLocal bool
+	servers *remote.Client
 	digests footprint.Digests
 	files   files
 
@@ -30,27 +38,57 @@ type Cache struct {
 	counts   store.Counts
 }
 
-// FromEnvironment returns the cache that the variables ask for, or nil. It touches no file.
+// serverShelf has what is known of the servers, and no results.
+const serverShelf = "servers"
+
+// FromEnvironment returns the cache and the servers that the variables ask for, or nil if
+// there are none. It touches no file.
 func FromEnvironment(getenv variable.Getenv) *Cache {
-	if variable.Cache.Get(getenv) == "" {
+	isLocal := variable.Cache.Get(getenv) != ""
+	hasServer := variable.SharedCache.Get(getenv) != "" || variable.Remote.Get(getenv) != ""
+	if !isLocal && !hasServer {
 		return nil
 	}
-	c, _ := Configured(getenv)
-	return c
+	dir, err := folder(getenv)
+	if err != nil && !hasServer {
+		return nil
+	} else if err != nil {
+		// A user without a home can still use the servers.
+		dir, isLocal = filepath.Join(os.TempDir(), "gdriver-"+strconv.Itoa(os.Getuid())), false
+	}
+	return open(getenv, dir, isLocal)
 }
 
 // Configured is FromEnvironment, but stands the user's own cache in for one that is off.
-func Configured(getenv variable.Getenv) (c *Cache, err error) {
-	dir := variable.Cache.Get(getenv)
-	if dir == "" || dir == variable.UsualCache {
-		if dir, err = os.UserCacheDir(); err != nil {
-			return nil, err
-		}
-		dir = filepath.Join(dir, "gdriver")
+func Configured(getenv variable.Getenv) (*Cache, error) {
+	dir, err := folder(getenv)
+	if err != nil {
+		return nil, err
 	}
-	c = &Cache{Dir: dir, Limit: variable.CacheSize.Get(getenv), counts: store.Counts{}}
+	return open(getenv, dir, true), nil
+}
+
+func folder(getenv variable.Getenv) (string, error) {
+	if dir := variable.Cache.Get(getenv); dir != "" && dir != variable.UsualCache {
+		return dir, nil
+	}
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "gdriver"), err
+}
+
+func open(getenv variable.Getenv, dir string, isLocal bool) *Cache {
+	c := &Cache{Dir: dir, Limit: variable.CacheSize.Get(getenv), isLocal: isLocal, counts: store.Counts{}}
 	c.store, c.files.digests = store.New(dir, c.Limit), &c.digests
-	return c, nil
+	c.servers = remote.New(getenv, c.store.Shelf(serverShelf))
+	return c
+}
+
+// RemoteJobs is the most jobs that may be away at once. A nil cache sends none.
+func (c *Cache) RemoteJobs() int {
+	if c == nil || c.servers.Engine == nil {
+		return 0
+	}
+	return c.servers.Engine.Jobs()
 }
 
 // Runner passes on what it cannot answer.
@@ -60,6 +98,8 @@ type Runner struct {
 	Next jobs.Runner
 	// OnHit, if set, is told of each job that did not have to run.
 	OnHit func(*jobs.Job)
+	// OnStay, if set, is told why a job does not go to the engine, if there is one.
+	OnStay func(c jobs.Command, why error)
 }
 
 // Run implements jobs.Runner.
@@ -67,9 +107,9 @@ func (r Runner) Run(ctx context.Context, command jobs.Command) error {
 	c, start := r.Cache, time.Now()
 	q, refused := c.describe(command)
 	if refused == nil {
-		if h := q.find(ctx, q.entries(), r.Next); h != nil && q.restore(h) == nil {
+		if h := q.find(ctx, r.Next); h != nil && q.restore(h) == nil {
 			q.noteUse(h)
-			c.countHit(command.Job.Tool, h.took-time.Since(start))
+			c.countHit(command.Job.Tool, h, h.took-time.Since(start))
 			if r.OnHit != nil {
 				r.OnHit(command.Job)
 			}
@@ -79,10 +119,11 @@ func (r Runner) Run(ctx context.Context, command jobs.Command) error {
 	// The job may write what a later one reads.
 	defer c.files.forget()
 	if refused != nil {
+		r.noteStay(command, refused)
 		c.CountRun(command.Job.Tool, refused)
 		return r.Next.Run(ctx, command)
 	}
-	refused, err := q.runAndKeep(ctx, r.Next)
+	refused, err := r.runAnywhere(ctx, q)
 	if ctx.Err() == nil {
 		q.noteRefusal(refused)
 		c.CountRun(command.Job.Tool, refused)
@@ -90,11 +131,14 @@ func (r Runner) Run(ctx context.Context, command jobs.Command) error {
 	return err
 }
 
-// Flush adds to the store's counts, and keeps it within its limit. A build ends with it. A nil
-// cache does nothing.
-func (c *Cache) Flush() {
+// Flush waits for the uploads, warns of the servers that failed, adds to the store's counts and
+// keeps it within its limit. A build ends with it. A nil cache does nothing.
+func (c *Cache) Flush(ctx context.Context, stderr io.Writer) {
 	if c == nil {
 		return
+	}
+	for _, warning := range c.servers.Finish(ctx) {
+		fmt.Fprintln(stderr, "gdriver: warning:", warning)
 	}
 	c.counting.Lock()
 	defer c.counting.Unlock()

@@ -17,6 +17,14 @@ type entry struct {
 	outputs     []output
 	messages    messages
 	took        time.Duration
+	// from has the entry's blobs.
+	from source
+}
+
+// source is a shelf, or the shared cache.
+type source interface {
+	Record(key store.Digest) ([]byte, bool)
+	Blob(digest store.Digest) ([]byte, bool)
 }
 
 // output is one of a request's.
@@ -28,22 +36,26 @@ type output struct {
 // mostEntries bounds those of one key, which differ in headers or in folders.
 const mostEntries = 16
 
-func (q *request) entries() []entry { return q.entriesAt(q.key()) }
+func (q *request) entries() []entry { return entriesAt(q.shelf, q.key()) }
 
-func (q *request) entriesAt(key store.Digest) []entry {
-	data, ok := q.shelf.Record(key)
-	if entries, err := decodeEntries(data); ok && err == nil {
-		return entries
+func entriesAt(from source, key store.Digest) []entry {
+	data, _ := from.Record(key)
+	entries, err := decodeEntries(data)
+	if err != nil {
+		return nil
 	}
-	return nil
+	for i := range entries {
+		entries[i].from = from
+	}
+	return entries
 }
 
-// put adds an entry, in the place of any for the same request that has one of these footprints.
-func (q *request) put(e entry, outdated ...store.Digest) error {
-	others := slices.DeleteFunc(q.entries(), func(old entry) bool {
+// recordWith adds an entry to others, in the place of any for the same request that has one of these footprints.
+func (q *request) recordWith(e entry, others []entry, outdated ...store.Digest) []byte {
+	others = slices.DeleteFunc(others, func(old entry) bool {
 		return slices.Contains(outdated, old.footprint) && q.isLike(&old)
 	})
-	return q.shelf.PutRecord(q.key(), encodeEntries(append([]entry{e}, others[:min(len(others), mostEntries-1)]...)))
+	return encodeEntries(append([]entry{e}, others[:min(len(others), mostEntries-1)]...))
 }
 
 func (e *entry) blobs() []store.Digest {
@@ -63,15 +75,15 @@ func encodeEntries(entries []entry) []byte {
 		wire.WriteList(w, e.env, (*wire.Writer).String)
 		wire.WriteList(w, e.inputs, func(w *wire.Writer, in input) {
 			w.String(in.name)
-			writeDigest(w, in.digest)
+			w.Digest(in.digest)
 		})
 		w.String(e.folder)
 		w.Bool(e.needsFolder)
-		writeDigest(w, e.footprint)
+		w.Digest(e.footprint)
 		wire.WriteList(w, e.outputs, func(w *wire.Writer, o output) {
 			w.Bool(o.isWritten)
 			w.Bool(o.isExecutable)
-			writeDigest(w, o.digest)
+			w.Digest(o.digest)
 		})
 		w.String(e.messages.stdout)
 		w.String(e.messages.stderr)
@@ -88,22 +100,15 @@ func decodeEntries(data []byte) ([]entry, error) {
 			description: description{
 				words:  wire.ReadList(r, (*wire.Reader).String),
 				env:    wire.ReadList(r, (*wire.Reader).String),
-				inputs: wire.ReadList(r, func(r *wire.Reader) input { return input{r.String(), readDigest(r)} }),
+				inputs: wire.ReadList(r, func(r *wire.Reader) input { return input{r.String(), r.Digest()} }),
 				folder: r.String(),
 			},
 			needsFolder: r.Bool(),
-			footprint:   readDigest(r),
-			outputs:     wire.ReadList(r, func(r *wire.Reader) output { return output{r.Bool(), r.Bool(), readDigest(r)} }),
+			footprint:   r.Digest(),
+			outputs:     wire.ReadList(r, func(r *wire.Reader) output { return output{r.Bool(), r.Bool(), r.Digest()} }),
 			messages:    messages{r.String(), r.String(), r.Bool()},
 			took:        time.Duration(r.Number()),
 		}
 	})
 	return entries, r.End()
-}
-
-func writeDigest(w *wire.Writer, d store.Digest) { w.String(string(d[:])) }
-
-func readDigest(r *wire.Reader) (d store.Digest) {
-	copy(d[:], r.String())
-	return d
 }

@@ -20,6 +20,7 @@ type files struct {
 }
 
 type checked struct {
+	facts  footprint.Footprint
 	holds  bool
 	reread int64
 }
@@ -40,24 +41,24 @@ func (f *files) with(dir workdir.Dir, use func(*footprint.View)) {
 	use(f.view)
 }
 
-// check tells whether a stored footprint holds for the request.
-func (q *request) check(digest store.Digest) (result checked) {
+// check tells whether an entry's footprint holds for the request.
+func (q *request) check(e *entry) (result checked) {
 	f := &q.cache.files
 	f.with(q.dir, func(view *footprint.View) {
 		var known bool
-		if result, known = f.checked[digest]; known {
+		if result, known = f.checked[e.footprint]; known {
 			return
 		}
-		if facts, ok := q.footprint(digest); ok {
-			result.holds, result.reread = view.Holds(facts)
+		if result.facts, known = e.facts(); known {
+			result.holds, result.reread = view.Holds(result.facts)
+			f.checked[e.footprint] = result
 		}
-		f.checked[digest] = result
 	})
 	return result
 }
 
-func (q *request) footprint(digest store.Digest) (footprint.Footprint, bool) {
-	data, ok := q.shelf.Blob(digest)
+func (e *entry) facts() (footprint.Footprint, bool) {
+	data, ok := e.from.Blob(e.footprint)
 	facts, err := footprint.Decode(data)
 	return facts, ok && err == nil
 }

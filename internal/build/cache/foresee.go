@@ -47,31 +47,34 @@ func (c *Cache) Foresee(ctx context.Context, command jobs.Command, isPending fun
 		}
 	}
 	if len(pending) == 0 {
-		if h := q.find(ctx, q.entries(), next); h != nil {
+		if h := q.find(ctx, next); h != nil {
 			for i, name := range q.outputs {
 				if scratch.In(name) {
 					_ = q.restoreOutput(h, i)
 				}
 			}
+			if h.isShared() {
+				return Forecast{Hit, []string{"the shared cache has it"}}
+			}
 			return Forecast{Outcome: Hit}
 		}
 	}
-	return q.explainMiss(pending)
+	return q.explainMiss(ctx, pending)
 }
 
-func (q *request) explainMiss(pending map[int]bool) Forecast {
+func (q *request) explainMiss(ctx context.Context, pending map[int]bool) Forecast {
 	last := q.latest()
 	if last.refusal != "" && last.refusedKey == q.key() {
 		return Forecast{NotCached, []string{"when it last ran, it was not kept: " + last.refusal}}
 	}
 	// An entry with the same words and inputs says more than the last one.
-	entries := q.entries()
+	entries := slices.Concat(q.entries(), q.sharedEntries(ctx))
 	at := slices.IndexFunc(entries, func(e entry) bool { return e.footprint == last.footprint && slices.Equal(e.words, q.words) })
 	if at < 0 {
 		at = slices.IndexFunc(entries, func(e entry) bool { return slices.Equal(e.words, q.words) })
 	}
 	if at < 0 {
-		entries = slices.Concat(q.entriesAt(last.key), entries)
+		entries = slices.Concat(entriesAt(q.shelf, last.key), entries)
 		at = max(0, slices.IndexFunc(entries, func(e entry) bool { return e.footprint == last.footprint }))
 	}
 	var reasons []string
@@ -108,7 +111,7 @@ func (q *request) differences(e *entry, pending map[int]bool) []string {
 			reasons = append(reasons, "input changed: "+name)
 		}
 	}
-	facts, _ := q.footprint(e.footprint)
+	facts, _ := e.facts()
 	q.cache.files.with(q.dir, func(view *footprint.View) {
 		for _, change := range view.Changes(facts) {
 			if text := q.phrase(change); !slices.Contains(reasons, text) {

@@ -20,31 +20,45 @@ type hit struct {
 	contents [][]byte // of the outputs
 	// fresh, if set, is the footprint with which the entry should be stored again.
 	fresh footprint.Footprint
+	// isNew says that no cache has the entry as it is now.
+	isNew bool
 }
 
 // worthRestamping is how much a hit may read of files that were only touched or copied.
 const worthRestamping = 1 << 20
 
 // find returns nil for a miss. It may have next run the preprocessor, and writes nothing that lasts.
-func (q *request) find(ctx context.Context, entries []entry, next jobs.Runner) *hit {
+func (q *request) find(ctx context.Context, next jobs.Runner) *hit {
+	local := q.entries()
+	if h := q.findLike(local); h != nil {
+		return h
+	}
+	shared := q.sharedEntries(ctx)
+	if h := q.findLike(shared); h != nil {
+		return h
+	}
+	return q.findNear(ctx, slices.Concat(local, shared), next)
+}
+
+func (q *request) findLike(entries []entry) *hit {
 	for _, e := range entries {
 		if !q.isLike(&e) {
 			continue
 		}
-		state := q.check(e.footprint)
+		state := q.check(&e)
 		if !state.holds {
 			continue
 		}
 		h := q.load(e)
-		if h != nil && state.reread > worthRestamping {
-			facts, _ := q.footprint(e.footprint)
-			q.cache.files.with(q.dir, func(view *footprint.View) { h.fresh, _ = view.Restamped(facts) })
+		if h == nil {
+			continue
 		}
-		if h != nil {
-			return h
+		if q.cache.isLocal && (state.reread > worthRestamping || e.isShared()) {
+			q.cache.files.with(q.dir, func(view *footprint.View) { h.fresh, _ = view.Restamped(state.facts) })
 		}
+		return h
 	}
-	return q.findNear(ctx, entries, next)
+	return nil
 }
 
 // isLike compares what the key leaves out.
@@ -58,7 +72,7 @@ func (q *request) load(e entry) *hit {
 	ok := len(e.outputs) == len(q.outputs)
 	for i := 0; i < len(e.outputs) && ok; i++ {
 		if e.outputs[i].isWritten {
-			h.contents[i], ok = q.shelf.Blob(e.outputs[i].digest)
+			h.contents[i], ok = e.from.Blob(e.outputs[i].digest)
 		}
 	}
 	if !ok {
@@ -108,6 +122,9 @@ func (q *request) noteUse(h *hit) {
 
 // keep stores a hit's entry, with its contents and its fresh footprint.
 func (q *request) keep(h *hit) (err error) {
+	if h.isNew {
+		q.publish(h)
+	}
 	e := h.entry
 	e.outputs = slices.Clone(e.outputs)
 	for i := range e.outputs {
@@ -119,7 +136,7 @@ func (q *request) keep(h *hit) (err error) {
 		e.footprint, err = q.shelf.PutBlob(h.fresh.Encode())
 	}
 	if err == nil {
-		err = q.put(e, h.footprint, e.footprint)
+		err = q.shelf.PutRecord(q.key(), q.recordWith(e, q.entries(), h.footprint, e.footprint))
 	}
 	switch err { //nolint:errorlint // never wrapped
 	case nil:

@@ -40,10 +40,10 @@ func (q *request) step() store.Digest {
 
 func (l latest) encode() []byte {
 	var w wire.Writer
-	writeDigest(&w, l.key)
-	writeDigest(&w, l.footprint)
+	w.Digest(l.key)
+	w.Digest(l.footprint)
 	w.String(l.refusal)
-	writeDigest(&w, l.refusedKey)
+	w.Digest(l.refusedKey)
 	return w
 }
 
@@ -53,7 +53,7 @@ func (q *request) latest() latest {
 		return latest{}
 	}
 	r := wire.NewReader(data)
-	return latest{readDigest(r), readDigest(r), r.String(), readDigest(r)}
+	return latest{r.Digest(), r.Digest(), r.String(), r.Digest()}
 }
 
 func (q *request) noteLatest(l latest) {

@@ -49,19 +49,24 @@ func (q *request) runAndKeep(ctx context.Context, next jobs.Runner) (refused, er
 	if refused != nil {
 		return refused, next.Run(ctx, q.Command)
 	}
-	if err := cmp.Or(r.messages.print(q.Stdio), r.err); err != nil {
+	return r.finish()
+}
+
+// finish prints what the job did, and returns as runAndKeep does.
+func (r *run) finish() (refused, err error) {
+	if err := cmp.Or(r.messages.print(r.Stdio), r.err); err != nil {
 		return errFailed, err
 	}
 	h, refused := r.result()
 	if refused != nil {
 		return refused, nil
 	}
-	return q.keep(h), nil
+	return r.keep(h), nil
 }
 
 // result makes an entry of a run that succeeded.
 func (r *run) result() (*hit, error) {
-	h := &hit{entry: entry{description: r.description, messages: r.messages.changed(r.temps.abstract), took: r.took}}
+	h := &hit{entry: entry{description: r.description, messages: r.messages.changed(r.temps.abstract), took: r.took}, isNew: true}
 	var err error
 	if h.fresh, err = r.footprint(); err != nil {
 		return nil, err
@@ -69,11 +74,10 @@ func (r *run) result() (*hit, error) {
 	if err := cmp.Or(r.checkInputs(), r.readOutputs(h)); err != nil {
 		return nil, err
 	}
-	if r.Job.Tool == jobs.Compiler && !r.traits.has(fixedClock) && asksClock(h.fresh) {
+	if r.asksClock(h.fresh) {
 		return nil, errClock
 	}
 	r.markNeeds(h)
-	h.needsFolder = r.needsFolder(h)
 	return h, nil
 }
 
@@ -96,7 +100,7 @@ func (r *run) footprint() (footprint.Footprint, error) {
 	}
 	var refused error
 	facts, err := r.recorder.Finish(func(f *footprint.Fact) bool {
-		hasContent := f.WasRead && (f.Kind == footprint.File || f.Kind == footprint.Program)
+		hasContent := f.WasRead && f.IsFile()
 		switch r.seen[f.Digest] = true; {
 		case f.Question == footprint.Variable:
 			return true

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func (q *request) nearTo(e entry) *near {
 	if n.relists, isLike = q.differsInList(e.words, n.move); !isLike || !n.relists && n.move == nil {
 		return nil
 	}
-	facts, ok := q.footprint(e.footprint)
+	facts, ok := e.facts()
 	// Debug information cuts paths in pieces, which no search of the output finds.
 	if !ok || !n.move.keepsMaps(e.words) || q.traits.has(debugs) && !n.move.isHiddenBy(debugMap, e.words, facts) {
 		return nil
@@ -70,6 +69,7 @@ func (q *request) nearTo(e entry) *near {
 	if n.move.showsIn(n.hit.shows) || n.relists && strings.Contains(e.messages.stderr, "<command line>") {
 		return nil
 	}
+	n.hit.isNew = true
 	n.hit.fresh, n.hit.description, n.hit.needsFolder = facts, q.description, e.needsFolder || n.move != nil
 	return n
 }
@@ -96,7 +96,7 @@ func (n *near) confirmed(ctx context.Context, next jobs.Runner) *hit {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // scratch files
 	text, dependencies := dir+"/text", dir+"/dependencies"
-	r, err := n.watched(ctx, n.preprocessing(text, dependencies), next)
+	r, err := n.watched(ctx, n.proving(text, dependencies), next)
 	if err != nil || r.err != nil {
 		return nil
 	}
@@ -118,27 +118,19 @@ func (n *near) confirmed(ctx context.Context, next jobs.Runner) *hit {
 	return n.hit
 }
 
-// preprocessing returns the command that stops after the preprocessor, and fails if it expands
-// a list of architectures that has changed.
-func (n *near) preprocessing(text, dependencies string) jobs.Command {
-	c := n.Command
-	c.Stdio, c.Argv = jobs.Stdio{Stdout: io.Discard, Stderr: io.Discard}, nil
-	for i, word := range n.Argv {
-		switch before := n.Argv[max(i-1, 0)]; {
-		case before == "-o":
-			word = text
-		case before == "-dependency-file":
-			word = dependencies
-		case word == "-S", word == "-emit-obj":
-			c.Argv = append(c.Argv, "-Wfatal-errors", "-Werror=macro-redefined", "-P")
-			if word = "-Eonly"; n.move != nil {
-				word = "-E"
-			}
-		case strings.HasPrefix(word, archList) && n.relists:
+// proving returns the command that stops after the preprocessor, and fails if it expands a
+// list of architectures that has changed.
+func (n *near) proving(text, dependencies string) jobs.Command {
+	action := "-Eonly"
+	if n.move != nil {
+		action = "-E"
+	}
+	c := n.preprocessing(text, dependencies, "-Wfatal-errors", "-Werror=macro-redefined", "-P", action)
+	for i, word := range c.Argv {
+		if strings.HasPrefix(word, archList) && n.relists {
 			// This is an error wherever it is expanded, even as an argument that a macro drops.
-			word = archList + "__has_include"
+			c.Argv[i] = archList + "__has_include"
 		}
-		c.Argv = append(c.Argv, word)
 	}
 	return c
 }

@@ -14,7 +14,10 @@ import (
 // asksClock reports whether a compile expanded a time macro, however that was spelled. Clang
 // then needs the time zone, whose file the C library reads on first use. Where that library
 // might read none, any compile may have.
-func asksClock(facts footprint.Footprint) bool {
+func (q *request) asksClock(facts footprint.Footprint) bool {
+	if q.Job.Tool != jobs.Compiler || q.traits.has(fixedClock) {
+		return false
+	}
 	zone, isSet := os.LookupEnv("TZ")
 	isGlibc := slices.ContainsFunc(facts, func(f footprint.Fact) bool { return path.Base(f.Path) == "libc.so.6" })
 	if isSet && (!isGlibc || zone == ":") {
@@ -33,15 +36,21 @@ func (h *hit) shows(text string) bool {
 		slices.ContainsFunc(h.contents, func(data []byte) bool { return bytes.Contains(data, []byte(text)) })
 }
 
-// markNeeds notes in the footprint which times and inodes reach the result.
-func (r *run) markNeeds(h *hit) {
+// needsInodes reports whether a result, of which shows is asked, has the inodes of its sources.
+func (q *request) needsInodes(shows func(text string) bool) bool {
 	// Without an ID of the unit, separate compilation names its symbols after the source's inode.
-	lacksID := slices.Contains(r.Argv, separateUnit) && !slices.ContainsFunc(r.Argv, func(word string) bool { return strings.HasPrefix(word, unitID) })
-	needsInodes := r.Job.Tool == jobs.Compiler &&
-		(lacksID || r.traits.has(offloads) || r.traits.has(openMP) && (r.traits.has(hides) || h.shows("__omp_offloading_")))
+	lacksID := slices.Contains(q.Argv, separateUnit) && !slices.ContainsFunc(q.Argv, func(word string) bool { return strings.HasPrefix(word, unitID) })
+	return q.Job.Tool == jobs.Compiler &&
+		(lacksID || q.traits.has(offloads) || q.traits.has(openMP) && (q.traits.has(hides) || shows("__omp_offloading_")))
+}
+
+// markNeeds notes whether the folder reaches the result, and in the footprint which times and inodes do.
+func (r *run) markNeeds(h *hit) {
+	h.needsFolder = r.needsFolder(h)
+	needsInodes := r.needsInodes(h.shows)
 	for i := range h.fresh {
 		f := &h.fresh[i]
-		if f.Question != footprint.Content || f.IsCode || f.Kind != footprint.File && f.Kind != footprint.Program {
+		if f.Question != footprint.Content || f.IsCode || !f.IsFile() {
 			continue
 		}
 		f.NeedsInode = needsInodes

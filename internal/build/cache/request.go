@@ -67,7 +67,10 @@ func (c *Cache) describe(command jobs.Command) (*request, error) {
 // outline leaves out the digests of the inputs.
 func (c *Cache) outline(command jobs.Command) (*request, error) {
 	job := command.Job
-	q := &request{Command: command, cache: c, shelf: c.store.Shelf(job.Tool.String()), dir: workdir.Of(job.Dir), traits: traitsOf(command)}
+	q := &request{Command: command, cache: c, dir: workdir.Of(job.Dir), traits: traitsOf(command)}
+	if c.isLocal {
+		q.shelf = c.store.Shelf(job.Tool.String())
+	}
 	if q.folder = job.Dir; !path.IsAbs(q.folder) {
 		wd, _ := os.Getwd()
 		q.folder = path.Join(wd, q.folder)
@@ -120,7 +123,7 @@ func (q *request) listFiles() {
 func (q *request) digestInput(in *input) bool {
 	fact := footprint.NewView(q.dir, &q.cache.digests).Ask(footprint.Content, q.temps.expand(in.name))
 	in.digest = fact.Digest
-	return fact.Kind == footprint.File || fact.Kind == footprint.Program
+	return fact.IsFile()
 }
 
 func (q *request) refusal() error {
@@ -177,7 +180,7 @@ func (q *request) key() store.Digest {
 		w.String(word)
 	})
 	wire.WriteList(&w, q.env, (*wire.Writer).String)
-	wire.WriteList(&w, q.inputs, func(w *wire.Writer, in input) { w.String(string(in.digest[:])) })
+	wire.WriteList(&w, q.inputs, func(w *wire.Writer, in input) { w.Digest(in.digest) })
 	w.Number(int64(len(q.outputs)))
 	return sha256.Sum256(w)
 }

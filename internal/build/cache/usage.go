@@ -16,6 +16,11 @@ const (
 	missCounter    = "misses"
 	savedCounter   = "nanoseconds saved"
 	refusalCounter = "not cached: "
+
+	sharedHitCounter = "shared hits"
+	remoteHitCounter = "remote hits"
+	remoteRunCounter = "remote runs"
+	fallbackCounter  = "fallbacks"
 )
 
 func (c *Cache) count(tool jobs.Tool, name string, n int64) {
@@ -24,7 +29,10 @@ func (c *Cache) count(tool jobs.Tool, name string, n int64) {
 	c.counts[store.Counter{Shelf: tool.String(), Name: name}] += n
 }
 
-func (c *Cache) countHit(tool jobs.Tool, saved time.Duration) {
+func (c *Cache) countHit(tool jobs.Tool, h *hit, saved time.Duration) {
+	if h.isShared() {
+		c.count(tool, sharedHitCounter, 1)
+	}
 	c.count(tool, hitCounter, 1)
 	c.count(tool, savedCounter, int64(max(saved, 0)))
 }
@@ -47,6 +55,9 @@ type Usage struct {
 	// Saved is how much longer the hits' jobs took when they ran.
 	Saved time.Duration
 	Size  int64
+	// SharedHits are among the hits. Of the other jobs, the engine had the results of RemoteHits and
+	// ran RemoteRuns; Fallbacks were meant for it and ran here.
+	SharedHits, RemoteHits, RemoteRuns, Fallbacks int64
 }
 
 // Usage is sorted by tool.
@@ -66,6 +77,14 @@ func (c *Cache) Usage() ([]Usage, error) {
 			u.Misses = n
 		case savedCounter:
 			u.Saved = time.Duration(n)
+		case sharedHitCounter:
+			u.SharedHits = n
+		case remoteHitCounter:
+			u.RemoteHits = n
+		case remoteRunCounter:
+			u.RemoteRuns = n
+		case fallbackCounter:
+			u.Fallbacks = n
 		default:
 			if reason, ok := strings.CutPrefix(counter.Name, refusalCounter); ok {
 				u.Refusals[reason] = n
@@ -73,6 +92,7 @@ func (c *Cache) Usage() ([]Usage, error) {
 		}
 	}
 	sizes, err := c.store.Sizes()
+	delete(sizes, serverShelf)
 	for tool, size := range sizes {
 		of(tool).Size = size
 	}

@@ -33,6 +33,13 @@ func newPool(s func() supply) *Pool {
 // Idle returns a pool that fills the processors which nothing else is using.
 func Idle() *Pool { return newPool(func() supply { return newLoad("/") }) }
 
+// Fixed returns a pool of so many slots.
+func Fixed(count int) *Pool { return newPool(func() supply { return fixed(count) }) }
+
+type fixed int
+
+func (f fixed) take(held int) (func(), bool) { return func() {}, held+1 < int(f) }
+
 // Acquire waits for a slot. The caller must release it.
 func (p *Pool) Acquire(ctx context.Context) (release func(), err error) {
 	releaseOwn := func() { <-p.own }

@@ -35,10 +35,20 @@ type figures struct {
 	NotCached    int64   `json:"not_cached"`
 	SecondsSaved float64 `json:"seconds_saved"`
 	Size         int64   `json:"size"`
+	ofServers
+}
+
+type ofServers struct {
+	SharedHits int64 `json:"shared_hits"`
+	RemoteHits int64 `json:"remote_hits"`
+	RemoteRuns int64 `json:"remote_runs"`
+	Fallbacks  int64 `json:"fallbacks"`
 }
 
 func (f *figures) add(u cache.Usage) {
 	f.Hits, f.Misses, f.Size = f.Hits+u.Hits, f.Misses+u.Misses, f.Size+u.Size
+	f.SharedHits, f.RemoteHits = f.SharedHits+u.SharedHits, f.RemoteHits+u.RemoteHits
+	f.RemoteRuns, f.Fallbacks = f.RemoteRuns+u.RemoteRuns, f.Fallbacks+u.Fallbacks
 	f.SecondsSaved += u.Saved.Seconds()
 	for _, n := range u.Refusals {
 		f.NotCached += n
@@ -93,9 +103,18 @@ func (u *Usage) Text() []byte {
 	}
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprint(table, "\ntool\thits\tmisses\tnot cached\ttime saved\tsize\n")
-	for _, t := range append(slices.Clip(u.Tools), toolUsage{"total", u.figures}) {
+	rows := append(slices.Clip(u.Tools), toolUsage{"total", u.figures})
+	for _, t := range rows {
 		saved := prose.Duration(time.Duration(t.SecondsSaved * float64(time.Second)))
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\n", prose.Printable(t.Tool), t.Hits, t.Misses, t.NotCached, saved, prose.Size(t.Size))
+	}
+	if u.ofServers != (ofServers{}) {
+		fmt.Fprint(table, "\ntool\tshared hits\tremote hits\tremote runs\tfall-backs\n")
+	}
+	for _, t := range rows {
+		if t.ofServers != (ofServers{}) {
+			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", prose.Printable(t.Tool), t.SharedHits, t.RemoteHits, t.RemoteRuns, t.Fallbacks)
+		}
 	}
 	if len(u.Reasons) > 0 {
 		fmt.Fprint(table, "\nNot cached:\n")

@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"toolchain driver", "internal/tool linkwrapper"},
 	{"internal/plan internal/cmdline"},
 	{"internal/build run harness"},
-	{"internal/cmd/*"},
+	{"internal/cmd/*", "internal/network"},
 	{"cmd examples"},
 	{"internal/dev"},
 }

@@ -4,6 +4,7 @@ package footprint
 
 import (
 	"crypto/sha256"
+	"slices"
 
 	"github.com/gdriver/gdriver/internal/base/wire"
 )
@@ -45,6 +46,9 @@ type Answer struct {
 	Digest Digest
 }
 
+// IsFile holds for a program too.
+func (a Answer) IsFile() bool { return a.Kind == File || a.Kind == Program }
+
 // Fact is a question with its answer.
 type Fact struct {
 	Question Question
@@ -63,8 +67,26 @@ type Fact struct {
 	NeedsTime, NeedsInode bool
 }
 
+// IsLibrary goes by the name.
+func (f *Fact) IsLibrary() bool { return isLibrary(f.Path) }
+
 // Footprint lists facts in the order in which they were asked for.
 type Footprint []Fact
+
+// Portable returns the footprint for other machines, on which its stamps prove nothing.
+func (f Footprint) Portable() Footprint {
+	portable := slices.Clone(f)
+	for i, fact := range f {
+		portable[i].Stamp, portable[i].IsSettled = Stamp{}, false
+		if fact.NeedsTime {
+			portable[i].Stamp.Modified = fact.Stamp.Modified
+		}
+		if fact.NeedsInode {
+			portable[i].Stamp.Device, portable[i].Stamp.Inode = fact.Stamp.Device, fact.Stamp.Inode
+		}
+	}
+	return portable
+}
 
 // Encode returns the stored form.
 func (f Footprint) Encode() []byte {
@@ -73,7 +95,7 @@ func (f Footprint) Encode() []byte {
 		w.Number(int64(fact.Question))
 		w.String(fact.Path)
 		w.Number(int64(fact.Kind))
-		w.String(string(fact.Digest[:]))
+		w.Digest(fact.Digest)
 		w.Number(int64(fact.Twin))
 		for _, n := range fact.Stamp.fields() {
 			w.Number(*n)
@@ -89,9 +111,7 @@ func (f Footprint) Encode() []byte {
 func Decode(data []byte) (Footprint, error) {
 	r := wire.NewReader(data)
 	f := wire.ReadList(r, func(r *wire.Reader) Fact {
-		fact := Fact{Question: Question(r.Number()), Path: r.String(), Answer: Answer{Kind: Kind(r.Number())}}
-		copy(fact.Digest[:], r.String())
-		fact.Twin = int(r.Number())
+		fact := Fact{Question: Question(r.Number()), Path: r.String(), Answer: Answer{Kind(r.Number()), r.Digest()}, Twin: int(r.Number())}
 		for _, n := range fact.Stamp.fields() {
 			*n = r.Number()
 		}

@@ -24,8 +24,8 @@ import (
 	"github.com/gdriver/gdriver/internal/base/atomicfile"
 )
 
-// layout names the store's folder. Another version has another, and leaves this one alone.
-const layout = "jobs-v1"
+// Layout names the store's folder. Another version has another, and leaves this one alone.
+const Layout = "jobs-v1"
 
 // MaxSize bounds what one file holds, since it is held in memory.
 const MaxSize = 1 << 30
@@ -45,10 +45,10 @@ type Store struct {
 
 // New touches no file. limit is in bytes.
 func New(dir string, limit int64) *Store {
-	return &Store{root: filepath.Join(dir, layout), limit: limit}
+	return &Store{root: filepath.Join(dir, Layout), limit: limit}
 }
 
-// Shelf is a part of a store whose size is told apart.
+// Shelf is a part of a store whose size is told apart. The zero one has nothing, and keeps nothing.
 type Shelf struct {
 	store *Store
 	dir   string
@@ -80,7 +80,7 @@ var (
 
 // Blob returns the data that has a digest.
 func (s Shelf) Blob(d Digest) ([]byte, bool) {
-	packed, ok := read(s.path(d, blobEnding))
+	packed, ok := s.read(d, blobEnding)
 	if !ok {
 		return nil, false
 	}
@@ -91,7 +91,7 @@ func (s Shelf) Blob(d Digest) ([]byte, bool) {
 // PutBlob also replaces a damaged copy.
 func (s Shelf) PutBlob(data []byte) (Digest, error) {
 	d := Digest(sha256.Sum256(data))
-	if _, has := s.Blob(d); has {
+	if _, has := s.Blob(d); has || s.store == nil {
 		s.Touch(nil, d)
 		return d, nil
 	}
@@ -103,22 +103,31 @@ func seal(key Digest, data []byte) Digest { return sha256.Sum256(slices.Concat(k
 
 // Record returns what was last put under a key.
 func (s Shelf) Record(key Digest) ([]byte, bool) {
-	sealed, _ := read(s.path(key, recordEnding))
+	sealed, _ := s.read(key, recordEnding)
 	if len(sealed) < sha256.Size {
 		return nil, false
 	}
 	data := sealed[sha256.Size:]
-	return data, Digest(sealed) == seal(key, data)
+	if Digest(sealed) != seal(key, data) {
+		return nil, false
+	}
+	return data, true
 }
 
 // PutRecord replaces a record. Of two processes that do so at once, one wins.
 func (s Shelf) PutRecord(key Digest, data []byte) error {
+	if s.store == nil {
+		return nil
+	}
 	sum := seal(key, data)
 	return s.write(s.path(key, recordEnding), slices.Concat(sum[:], data))
 }
 
 // Touch notes that a record, if any, and some blobs were just used.
 func (s Shelf) Touch(record *Digest, blobs ...Digest) {
+	if s.store == nil {
+		return
+	}
 	if record != nil {
 		touch(s.path(*record, recordEnding))
 	}
@@ -128,6 +137,13 @@ func (s Shelf) Touch(record *Digest, blobs ...Digest) {
 }
 
 func (s Shelf) path(d Digest, ending string) string { return s.dir + "/" + d.String() + ending }
+
+func (s Shelf) read(d Digest, ending string) ([]byte, bool) {
+	if s.store == nil {
+		return nil, false
+	}
+	return read(s.path(d, ending))
+}
 
 // read does not wait for a pipe that stands in a file's place.
 func read(path string) ([]byte, bool) {
