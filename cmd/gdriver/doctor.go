@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 
+	"github.com/gdriver/gdriver/internal/base/variable"
 	"github.com/gdriver/gdriver/internal/build"
 	"github.com/gdriver/gdriver/internal/cmd/doctor"
 )
@@ -19,8 +20,9 @@ func runDoctor(ctx context.Context, p *process, args []string) int {
 	}
 	var report *doctor.Report
 	status := p.interruptible(ctx, func(ctx context.Context) (status int) {
-		var trials *doctor.Trials
-		if *builds {
+		var trials, buildTrials *doctor.Trials
+		hasServer := variable.NamesServer(os.Getenv)
+		if *builds || hasServer {
 			self, err := os.Executable()
 			if err != nil {
 				return p.fail(err)
@@ -28,7 +30,13 @@ func runDoctor(ctx context.Context, p *process, args []string) int {
 			defer p.holdSignals()()
 			trials = doctor.NewTrials(ctx, self)
 		}
-		report, status = p.examine(command, trials)
+		if *builds {
+			buildTrials = trials
+		}
+		report, status = p.examine(command, buildTrials)
+		if hasServer && report != nil && len(report.Commands) > 0 && build.CanRun(report.Commands[0].Machine) == nil {
+			report.ExamineServers(report.Commands[0].Machine, trials)
+		}
 		return status
 	})
 	if report == nil || status != 0 {

@@ -30,6 +30,11 @@ var ofNetwork = []entry{
 	TLSAuthority.entry, TLSCertificate.entry, TLSKey.entry,
 }
 
+// NamesServer reports whether there is a shared cache or an engine.
+func NamesServer(getenv Getenv) bool {
+	return SharedCache.Get(getenv) != "" || Remote.Get(getenv) != ""
+}
+
 // OfNetwork returns these variables as NAME=value, the empty ones too.
 func OfNetwork(getenv Getenv) (settings []string) {
 	for _, e := range ofNetwork {

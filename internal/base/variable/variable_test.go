@@ -1,6 +1,11 @@
 package variable
 
-import "testing"
+import (
+	"fmt"
+	"net/url"
+	"testing"
+	"time"
+)
 
 func only(name, value string) Getenv {
 	return func(asked string) string { return map[string]string{name: value}[asked] }
@@ -40,4 +45,32 @@ func TestValues(t *testing.T) {
 	if colour.wanted != "red, green or blue" || colour.knows("Red") || colour.Get(only("", "")) != "red" || colour.Get(only("COLOUR", "blue")) != "blue" {
 		t.Errorf("a choice of %s misreads", colour.wanted)
 	}
+}
+
+func TestNetworkValues(t *testing.T) {
+	if got := fmt.Sprint(RemotePlatform.Get(only("GDRIVER_REMOTE_PLATFORM", "image=docker://a:1, cores=2,4")).List()); got != "[{image docker://a:1} {cores 2,4}]" {
+		t.Errorf("the platform is %s", got)
+	}
+	for text, want := range map[string]time.Duration{"": 10 * time.Second, "30": 30 * time.Second, "0.5": 500 * time.Millisecond, "2m": 2 * time.Minute} {
+		if got := RemoteTimeout.Get(only("GDRIVER_REMOTE_TIMEOUT", text)); got != want {
+			t.Errorf("%q is %v", text, got)
+		}
+	}
+	for _, c := range [][2]string{
+		{"GDRIVER_REMOTE", "host:8980"}, {"GDRIVER_REMOTE", "http://host"}, {"GDRIVER_REMOTE", "grpc://:8980"}, {"GDRIVER_SHARED_CACHE", "/a/folder"},
+		{"GDRIVER_REMOTE_TIMEOUT", "0"}, {"GDRIVER_REMOTE_PLATFORM", "linux"}, {"GDRIVER_REMOTE_PLATFORM", "a=b,=c"},
+	} {
+		if Check(only(c[0], c[1])) == nil {
+			t.Errorf("%s=%s is taken", c[0], c[1])
+		}
+	}
+}
+
+func FuzzAddress(f *testing.F) {
+	f.Add("user", "p@ss/w?rd", "token=x")
+	f.Fuzz(func(t *testing.T, user, password, query string) {
+		if got := Address("https://" + user + ":" + password + "@host/path?" + url.QueryEscape(query)).String(); got != "https://host/path" {
+			t.Errorf("it shows as %s", got)
+		}
+	})
 }

@@ -125,11 +125,12 @@ func (p *parcel) send(ctx context.Context) delivery {
 	}
 	h := &hit{entry: entry{description: p.description, took: result.Took}, fresh: slices.Clone(p.facts), isNew: true}
 	h.messages = messages{stdout: result.Stdout, stderr: result.Stderr}.changed(p.packed.Localized).changed(p.temps.abstract)
-	h.outputs, h.contents = []output{{isWritten: true, isExecutable: result.Outputs[0].IsExecutable}}, [][]byte{[]byte(result.Outputs[0].Data)}
-	if p.job.Discarded != "" {
-		h.outputs, h.contents = append(h.outputs, output{isWritten: true}), append(h.contents, p.dependencies)
+	for _, o := range result.Outputs[:len(p.outputs)] {
+		h.outputs, h.contents = append(h.outputs, output{isWritten: true, isExecutable: o.IsExecutable}), append(h.contents, []byte(o.Data))
 	}
 	switch p.markNeeds(h); {
+	case p.job.IsCompile && result.Outputs[1].Data != string(p.dependencies):
+		return delivery{err: errOtherFiles}
 	case p.needsInodes(h.shows):
 		return delivery{err: errInodes}
 	case slices.ContainsFunc(p.packed.Telltales, h.shows):

@@ -45,7 +45,7 @@ const serverShelf = "servers"
 // there are none. It touches no file.
 func FromEnvironment(getenv variable.Getenv) *Cache {
 	isLocal := variable.Cache.Get(getenv) != ""
-	hasServer := variable.SharedCache.Get(getenv) != "" || variable.Remote.Get(getenv) != ""
+	hasServer := variable.NamesServer(getenv)
 	if !isLocal && !hasServer {
 		return nil
 	}

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -125,7 +126,9 @@ func (n *near) proving(text, dependencies string) jobs.Command {
 	if n.move != nil {
 		action = "-E"
 	}
-	c := n.preprocessing(text, dependencies, "-Wfatal-errors", "-Werror=macro-redefined", "-P", action)
+	c := n.Command
+	c.Stdio = jobs.Stdio{Stdout: io.Discard, Stderr: io.Discard}
+	c.Argv = preprocessing(n.Argv, text, dependencies, "-Wfatal-errors", "-Werror=macro-redefined", "-P", action)
 	for i, word := range c.Argv {
 		if strings.HasPrefix(word, archList) && n.relists {
 			// This is an error wherever it is expanded, even as an argument that a macro drops.

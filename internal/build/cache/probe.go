@@ -22,8 +22,9 @@ import (
 // and for another tool its start.
 type probe struct {
 	*run
-	facts        footprint.Footprint
-	job          remote.Job
+	facts footprint.Footprint
+	job   remote.Job
+	// dependencies is a compile's list of the files that it found. The worker must write the same.
 	dependencies []byte
 }
 
@@ -34,11 +35,15 @@ func (q *request) probe(ctx context.Context, next jobs.Runner) (*probe, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // scratch files
-	p := &probe{job: remote.Job{Argv: q.Argv, Dir: q.dir, Output: q.outputs[0], IsCompile: q.Job.Tool == jobs.Compiler}}
+	p := &probe{job: remote.Job{Argv: q.Argv, Dir: q.dir, Outputs: q.outputs, IsCompile: q.Job.Tool == jobs.Compiler}}
 	text, dependencies := dir+"/text", dir+"/dependencies"
 	command := q.asking("--version")
 	if p.job.IsCompile {
-		command = q.preprocessing(text, dependencies, "-E", "-v")
+		if len(q.outputs) == 1 {
+			p.job.Argv = slices.Insert(slices.Clone(q.Argv), 2, "-dependency-file", dependencies, "-MT", "all", "-sys-header-deps")
+			p.job.Outputs = []string{q.outputs[0], dependencies}
+		}
+		command.Argv = preprocessing(p.job.Argv, text, dependencies, "-E", "-v")
 	}
 	if p.run, err = q.watched(ctx, command, next); err != nil {
 		return nil, err
@@ -56,11 +61,8 @@ func (q *request) probe(ctx context.Context, next jobs.Runner) (*probe, error) {
 	if !p.job.IsCompile {
 		return p, nil
 	}
-	if len(q.outputs) > 1 {
-		p.job.Discarded = q.outputs[1]
-		if p.dependencies, err = os.ReadFile(dependencies); err != nil {
-			return nil, err
-		}
+	if p.dependencies, err = os.ReadFile(dependencies); err != nil {
+		return nil, err
 	}
 	if err := p.readText(text); err != nil {
 		return nil, err
@@ -78,23 +80,21 @@ func (q *request) asking(flag string) jobs.Command {
 	return c
 }
 
-// preprocessing returns the compile with other outputs, and these words for its action.
-func (q *request) preprocessing(text, dependencies string, action ...string) jobs.Command {
-	c := q.Command
-	c.Stdio, c.Argv = jobs.Stdio{Stdout: io.Discard, Stderr: io.Discard}, nil
-	for i, word := range q.Argv {
-		switch before := q.Argv[max(i-1, 0)]; {
+// preprocessing returns a compile with other outputs, and these words for its action.
+func preprocessing(compile []string, text, dependencies string, action ...string) (argv []string) {
+	for i, word := range compile {
+		switch before := compile[max(i-1, 0)]; {
 		case before == "-o":
-			c.Argv = append(c.Argv, text)
+			argv = append(argv, text)
 		case before == "-dependency-file":
-			c.Argv = append(c.Argv, dependencies)
+			argv = append(argv, dependencies)
 		case isCodeAction(word):
-			c.Argv = append(c.Argv, action...)
+			argv = append(argv, action...)
 		default:
-			c.Argv = append(c.Argv, word)
+			argv = append(argv, word)
 		}
 	}
-	return c
+	return argv
 }
 
 // listFiles adds to what the probe read the files that only the job itself will.
@@ -125,7 +125,7 @@ func (p *probe) listFiles() error {
 	if p.facts, err = p.footprint(); err == nil && p.asksClock(p.facts) {
 		return errClock
 	}
-	p.job.Seen = p.facts
+	p.job.Seen, p.job.RealFolder = p.facts, p.realFolder
 	return err
 }
 
@@ -166,9 +166,10 @@ func (p *probe) dropTwinFolders() error {
 		folder, _, _ := strings.Cut(line, "\n")
 		searched[path.Clean(folder)] = true
 	}
+	argv := p.job.Argv
 	p.job.Argv = nil
-	for i, word := range p.Argv {
-		flag := p.Argv[max(i-1, 0)]
+	for i, word := range argv {
+		flag := argv[max(i-1, 0)]
 		isSearched := flag == "-I" || flag == "-iquote" || flag == "-idirafter" || flag != "" && flag[0] == '-' && strings.HasSuffix(flag, "isystem")
 		if !isSearched || searched[path.Clean(word)] || !isFolder(p.dir.Path(word)) {
 			p.job.Argv = append(p.job.Argv, word)

@@ -27,6 +27,7 @@ var (
 	errAssembles   = errors.New("its assembly code may read a file")
 	errBadSource   = errors.New("its preprocessor fails")
 	errNamesWorker = errors.New("its output shows where it ran")
+	errOtherFiles  = errors.New("it finds its files by other paths on a worker")
 	errTwoStreams  = errors.New("the order of its messages on two streams would be lost")
 	errListsTwins  = errors.New("-v would name a folder that is searched under two names")
 )
@@ -56,7 +57,8 @@ func (q *request) whyStays() error {
 		return errNoCode
 	case q.needsInodes(func(string) bool { return false }):
 		return errInodes
-	case slices.ContainsFunc(job.SideOutputs, func(f jobs.File) bool { return f != job.DepFile || job.Tool != jobs.Compiler }):
+	case slices.ContainsFunc(job.SideOutputs, func(f jobs.File) bool { return f != job.DepFile || job.Tool != jobs.Compiler }),
+		len(job.SideOutputs) == 0 && slices.Contains(q.Argv, "-dependency-file"):
 		return errSideOutput
 	case q.readsAside():
 		return errSideInput

@@ -18,6 +18,7 @@ var errAmbiguous = errors.New("its paths have \"..\" after a link, which a worke
 type overlay struct {
 	Version          int            `json:"version"`
 	OverlayRelative  bool           `json:"overlay-relative"`
+	RootRelative     string         `json:"root-relative"`
 	UseExternalNames bool           `json:"use-external-names"`
 	Fallthrough      bool           `json:"fallthrough"`
 	CaseSensitive    bool           `json:"case-sensitive"`
@@ -31,8 +32,6 @@ type overlayEntry struct {
 	Contents []overlayEntry `json:"contents,omitzero"`
 }
 
-const overlayName = "gdriver-overlay.json"
-
 // addOverlay sends the files that a preprocessor found. named are further files of the action.
 func (p *Packed) addOverlay(job Job, named []string) error {
 	if !isUnambiguous(job.Seen) {
@@ -40,8 +39,11 @@ func (p *Packed) addOverlay(job Job, named []string) error {
 	}
 	// Clang crashes if the working folder is not there.
 	folders := map[string][]overlayEntry{".": {}}
+	list := func(name, external string) {
+		folders[path.Dir(name)] = append(folders[path.Dir(name)], overlayEntry{Name: path.Base(name), Type: "file", External: external})
+	}
 	for _, name := range named {
-		folders["."] = append(folders["."], overlayEntry{Name: name, Type: "file", External: name})
+		list(name, name)
 	}
 	copies, err := p.tellCopiesApart(job)
 	if err != nil {
@@ -52,6 +54,10 @@ func (p *Packed) addOverlay(job Job, named []string) error {
 		name := path.Clean(fact.Path)
 		if fact.Question != footprint.Content || fact.IsCode || listed[name] {
 			continue
+		}
+		// A worker's folder may be so near the root that ".." would not lead anywhere else.
+		for strings.Count(p.Dir, nestName) < strings.Count(name+"/", "../") {
+			p.Dir = path.Join(p.Dir, nestName)
 		}
 		if listed[name] = true; fact.Kind == footprint.Folder && folders[name] == nil {
 			folders[name] = []overlayEntry{}
@@ -66,9 +72,13 @@ func (p *Packed) addOverlay(job Job, named []string) error {
 				p.addFile(sent[i+1], fact, false)
 			}
 		}
-		folders[path.Dir(name)] = append(folders[path.Dir(name)], overlayEntry{Name: path.Base(name), Type: "file", External: sent[i+1]})
+		list(name, sent[i+1])
+		// #embed looks beside the source by its full path, which is another there.
+		if within, ok := strings.CutPrefix(name, job.RealFolder+"/"); ok && !job.Entered[name] {
+			list(within, sent[i+1])
+		}
 	}
-	o := overlay{OverlayRelative: true, CaseSensitive: true}
+	o := overlay{OverlayRelative: true, RootRelative: "overlay-dir", CaseSensitive: true}
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		o.Roots = append(o.Roots, overlayEntry{Name: name, Type: "directory", Contents: folders[name]})
 	}

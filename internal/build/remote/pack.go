@@ -18,14 +18,16 @@ import (
 type Job struct {
 	Argv, Env []string
 	Dir       workdir.Dir
+	// RealFolder is Dir as a full path without links.
+	RealFolder string
 	// Seen has the tool and its libraries, and for a compile all that its preprocessor looked for.
 	Seen footprint.Footprint
 	// Named are the inputs that words name, and whose paths do not reach the result.
 	Named footprint.Footprint
 	// Entered has the cleaned paths of the files that a compile reads as source code.
 	Entered map[string]bool
-	// Output is wanted back. Discarded, if set, is another.
-	Output, Discarded string
+	// Outputs are wanted back.
+	Outputs []string
 	// IsCompile has the program find its files under the paths that they have here.
 	IsCompile bool
 }
@@ -43,8 +45,10 @@ type Packed struct {
 
 // The starts of names in an action.
 const (
-	inputName  = "gdriver-input-"
-	outputName = "gdriver-output-"
+	inputName   = "gdriver-input-"
+	outputName  = "gdriver-output-"
+	overlayName = "gdriver-overlay.json"
+	nestName    = "gdriver-folder"
 )
 
 // Why a job cannot be packed.
@@ -55,7 +59,7 @@ var (
 
 // Pack returns an action that needs nothing of its worker but a kernel for this processor.
 func Pack(job Job) (*Packed, error) {
-	p := &Packed{dir: job.Dir, Telltales: []string{inputName, outputName, overlayName}}
+	p := &Packed{dir: job.Dir, Telltales: []string{inputName, outputName, overlayName, nestName}}
 	p.Argv, p.Env = slices.Clone(job.Argv), job.Env
 	var named []string
 	for i, fact := range job.Named {
@@ -65,9 +69,11 @@ func Pack(job Job) (*Packed, error) {
 		}
 		p.addFile(name, fact, false)
 	}
-	p.Outputs = []string{outputName + "1" + path.Ext(job.Output)}
-	if !p.renameOutput(job.Output, p.Outputs[0]) || job.Discarded != "" && !p.renameOutput(job.Discarded, outputName+"2") {
-		return nil, errUnnamed
+	for i, output := range job.Outputs {
+		name := outputName + strconv.Itoa(i+1) + path.Ext(output)
+		if p.Outputs = append(p.Outputs, name); !p.renameOutput(output, name) {
+			return nil, errUnnamed
+		}
 	}
 	if job.IsCompile {
 		if err := p.addOverlay(job, named); err != nil {

@@ -23,6 +23,9 @@ import (
 // rest is how long a server is left alone after it has failed.
 const rest = 2 * time.Minute
 
+// Meanwhile follows the cause in a warning.
+const Meanwhile = "; for the next two minutes, "
+
 var (
 	// ErrUnavailable means that a server has failed, now or a short while ago.
 	ErrUnavailable = errors.New("the server has failed")
@@ -77,7 +80,7 @@ func (s *service) leaveAlone() {
 // Fail warns, unless another process has just done so, and leaves the server alone.
 func (s *service) Fail(cause error) {
 	if !s.isMarked() {
-		s.warn(fmt.Sprintf("%v; %s for the next %d minutes", cause, s.instead, rest/time.Minute))
+		s.warn(cause.Error() + Meanwhile + s.instead)
 	}
 	s.leaveAlone()
 }

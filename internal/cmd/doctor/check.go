@@ -24,6 +24,8 @@ const (
 	NotModelled Check = "not-modelled"
 	NVCCFlag    Check = "nvcc-flag"
 	TrialBuild  Check = "trial-build"
+	SharedCache Check = "shared-cache"
+	Engine      Check = "remote-execution"
 
 	Language   Check = "language"
 	Header     Check = "header"

@@ -15,6 +15,7 @@ import (
 	"github.com/gdriver/gdriver/internal/base/variable"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/internal/tool/inspect"
+	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
 
@@ -171,8 +172,15 @@ func (t *trial) build(inputs, extra []string, output string) (string, error) {
 			return stray.String() + " in " + stray.Origin + " writes files of the real build", errors.ErrUnsupported
 		}
 	}
-	env := slices.Concat(t.env, []string{variable.Clang.Name() + "=" + m.Clang().FoundAt, variable.Hints.Name() + "=0", variable.Machine.Name() + "=", "TMPDIR=" + t.folder})
-	return t.exam.command.Trials.run(t.exam.command.Trials.self, argv, t.dir, env)
+	return t.exam.command.Trials.run(t.exam.command.Trials.self, argv, t.dir, slices.Concat(t.env, plainSettings(m, t.folder)))
+}
+
+// plainSettings make gdriver run each job here, with the machine's clang.
+func plainSettings(m machine.Machine, tempDir string) []string {
+	return []string{
+		variable.Clang.Name() + "=" + m.Clang().FoundAt, variable.Hints.Name() + "=0", variable.Machine.Name() + "=", "TMPDIR=" + tempDir,
+		variable.Cache.Name() + "=", variable.SharedCache.Name() + "=", variable.Remote.Name() + "=",
+	}
 }
 
 // strayArgument returns one that names a file which the build would write elsewhere, or nil.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/gdriver/gdriver/internal/dev/reftools"
 )
 
 const module = "github.com/gdriver/gdriver/"
@@ -96,6 +98,15 @@ func TestImports(t *testing.T) {
 	})
 	if err != nil || imports == 0 {
 		t.Errorf("after %d imports: %v", imports, err)
+	}
+}
+
+// Their packages would slow every start of gdriver.
+func TestOnlyTheSecondProgramHasNetworkCode(t *testing.T) {
+	for _, pkg := range strings.Fields(reftools.Run(t, ".", "go", "list", "-deps", module+"cmd/gdriver")) {
+		if pkg == "net" || within(pkg, "google.golang.org") || within(pkg, module+"internal/network") {
+			t.Errorf("gdriver imports %s", pkg)
+		}
 	}
 }
 

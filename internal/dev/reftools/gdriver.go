@@ -2,7 +2,6 @@ package reftools
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,13 +9,12 @@ import (
 	"testing"
 )
 
-const command = "github.com/gdriver/gdriver/cmd/gdriver"
+const commands = "github.com/gdriver/gdriver/cmd/"
 
 var built struct {
-	once    sync.Once
+	sync.Mutex
 	managed bool
 	dir     string
-	err     error
 }
 
 // Main runs a package's tests, then removes what Gdriver built:
@@ -33,26 +31,33 @@ func Main(m *testing.M) int {
 
 // Gdriver builds the command, once per test binary, and returns its path. The
 // package's TestMain must call Main. Call it before the test changes directory.
-func Gdriver(t testing.TB) string {
+func Gdriver(t testing.TB) string { t.Helper(); return build(t, "gdriver") }
+
+// GdriverRemote is the same for the second program, which it puts beside the first.
+func GdriverRemote(t testing.TB) string { t.Helper(); return build(t, "gdriver-remote") }
+
+func build(t testing.TB, name string) string {
 	t.Helper()
 	if !built.managed {
 		t.Fatal("reftools.Gdriver needs a TestMain that calls reftools.Main")
 	}
-	built.once.Do(func() {
-		built.dir, built.err = os.MkdirTemp("", "gdriver-build-") //nolint:usetesting // it outlives the test
-		if built.err != nil {
-			return
+	built.Lock()
+	defer built.Unlock()
+	if built.dir == "" {
+		var err error
+		if built.dir, err = os.MkdirTemp("", "gdriver-build-"); err != nil { //nolint:usetesting // it outlives the test
+			t.Fatal(err)
 		}
-		cmd := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", built.dir, command)
+	}
+	path := filepath.Join(built.dir, name)
+	if _, err := os.Stat(path); err != nil {
+		cmd := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", path, commands+name)
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if out, err := cmd.CombinedOutput(); err != nil {
-			built.err = fmt.Errorf("go build: %w\n%s", err, out)
+			t.Fatalf("go build: %v\n%s", err, out)
 		}
-	})
-	if built.err != nil {
-		t.Fatal(built.err)
 	}
-	return filepath.Join(built.dir, "gdriver")
+	return path
 }
 
 // Root returns the module's folder. Call it before the test changes directory.

@@ -90,3 +90,9 @@ func NVCC(t testing.TB) string { t.Helper(); return offloadTool(t, "conda-nvcc/b
 
 // OpenMP19 returns the folder of the OpenMP runtimes of LLVM 19.
 func OpenMP19(t testing.TB) string { t.Helper(); return offloadTool(t, "openmp-19/lib") }
+
+// Nginx returns the path of the web server.
+func Nginx(t testing.TB) string { t.Helper(); return offloadTool(t, "nginx/nginx") }
+
+// Justbuild returns the folder into which the engine for remote execution is unpacked.
+func Justbuild(t testing.TB) string { t.Helper(); return offloadTool(t, "justbuild/root") }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -88,7 +89,7 @@ func (all blobs) addFolder(inputs []protocol.Input) *repb.Digest {
 // addAction names the outputs and the platform in both places, as servers read one or the other.
 func (all blobs) addAction(action protocol.Action, platform *repb.Platform) *repb.Digest {
 	outputs := slices.Sorted(slices.Values(action.Outputs))
-	command := &repb.Command{Arguments: action.Argv, OutputPaths: outputs, OutputFiles: outputs, Platform: platform}
+	command := &repb.Command{Arguments: action.Argv, WorkingDirectory: action.Dir, OutputPaths: outputs, OutputFiles: outputs, Platform: platform}
 	values := map[string]string{}
 	for _, setting := range action.Env {
 		name, value, _ := strings.Cut(setting, "=")
@@ -97,5 +98,9 @@ func (all blobs) addAction(action protocol.Action, platform *repb.Platform) *rep
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		command.EnvironmentVariables = append(command.EnvironmentVariables, &repb.Command_EnvironmentVariable{Name: name, Value: values[name]})
 	}
-	return all.addMessage(&repb.Action{CommandDigest: all.addMessage(command), InputRootDigest: all.addFolder(action.Inputs), Platform: platform})
+	inputs := slices.Clone(action.Inputs)
+	for i := range inputs {
+		inputs[i].Name = path.Join(action.Dir, inputs[i].Name)
+	}
+	return all.addMessage(&repb.Action{CommandDigest: all.addMessage(command), InputRootDigest: all.addFolder(inputs), Platform: platform})
 }

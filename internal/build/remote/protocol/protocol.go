@@ -47,6 +47,8 @@ type Request struct {
 
 // Action is a program to run in a folder of its own, to which all names are relative.
 type Action struct {
+	// Dir is "", or the path of that folder within an otherwise empty tree.
+	Dir       string
 	Argv, Env []string
 	Inputs    []Input
 	Outputs   []string
@@ -104,6 +106,7 @@ func (r *Request) Encode() []byte {
 	w.Number(int64(r.Op))
 	w.Digest(r.Key)
 	w.String(r.Data)
+	w.String(r.Action.Dir)
 	wire.WriteList(&w, r.Action.Argv, (*wire.Writer).String)
 	wire.WriteList(&w, r.Action.Env, (*wire.Writer).String)
 	wire.WriteList(&w, r.Action.Inputs, func(w *wire.Writer, in Input) {
@@ -122,6 +125,7 @@ func (r *Request) Encode() []byte {
 func DecodeRequest(message []byte) (Request, error) {
 	r := wire.NewReader(message)
 	request := Request{r.Number(), Op(r.Number()), r.Digest(), r.String(), Action{
+		r.String(),
 		wire.ReadList(r, (*wire.Reader).String),
 		wire.ReadList(r, (*wire.Reader).String),
 		wire.ReadList(r, func(r *wire.Reader) Input {

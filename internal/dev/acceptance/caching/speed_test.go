@@ -12,6 +12,7 @@ import (
 
 	"github.com/gdriver/gdriver/internal/build/cache/store"
 	"github.com/gdriver/gdriver/internal/dev/acceptance/caching/rig"
+	"github.com/gdriver/gdriver/internal/dev/acceptance/servers"
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 )
 
@@ -141,4 +142,34 @@ func BenchmarkLargeStore(b *testing.B) {
 		}
 	}
 	r.report(median)
+}
+
+// BenchmarkServers builds the project on an engine, then on a second machine from the shared
+// cache, and on a third from the engine's own. Last, one source is edited.
+func BenchmarkServers(b *testing.B) {
+	sources, commands := rig.Kernels()
+	r := newRace(b, sources)
+	for b.Loop() {
+		proxy := servers.NewProxy(b, servers.Engine(b), servers.Fault{})
+		engine, shared := "GDRIVER_REMOTE=grpc://"+proxy.Address, "GDRIVER_SHARED_CACHE=http://"+servers.Nginx(b, "", "").Address
+		second, third := []string{shared, "GDRIVER_CACHE=1", "XDG_CACHE_HOME=" + b.TempDir()}, []string{engine, "GDRIVER_CACHE=1", "XDG_CACHE_HOME=" + b.TempDir()}
+		r.empty()
+		for _, command := range commands {
+			r.time("clang", "", command)
+			r.time("local", r.gdriver(), command, "GDRIVER_CACHE=0")
+			r.time("client", r.gdriver(), command, engine, shared)
+			r.time("second-machine", r.gdriver(), command, second...)
+			r.time("engine-hit", r.gdriver(), command, third...)
+		}
+		if counts := r.Counts(); counts["remote runs"]+counts["remote hits"] != 5*len(commands) {
+			b.Fatalf("not all compiles were remote: %v", counts)
+		}
+		b.ReportMetric(float64(proxy.Uploaded.Swap(0))/1e6, "first-upload-MB")
+		r.Run("echo '__device__ int added = 1;' >> src/0.cu")
+		for _, command := range commands {
+			r.Run("CC='gdriver " + r.Clang + "++'; " + engine + " " + command)
+		}
+		b.ReportMetric(float64(proxy.Uploaded.Load())/1e6, "rebuild-upload-MB")
+	}
+	r.report(mean)
 }

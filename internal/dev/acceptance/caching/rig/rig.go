@@ -28,23 +28,41 @@ type Rig struct {
 	Cache string
 	// Last is what the last Build gave with the cache.
 	Last Result
+	// Warnings are the lines of that build that warn of a server. Last does not have them.
+	Warnings []string
+}
+
+// Plain starts a command with no cache and no server.
+const Plain = "env GDRIVER_CACHE=0 GDRIVER_SHARED_CACHE= GDRIVER_REMOTE= "
+
+// Set sets variables for the scripts from now on.
+func (r *Rig) Set(settings ...string) { r.Env = append(r.Env, settings...) }
+
+// Move is to another machine, as far as the cache goes.
+func (r *Rig) Move() {
+	r.Cache = r.TempDir()
+	r.Set("GDRIVER_CACHE=" + r.Cache)
 }
 
 // New makes one of the linker wrapper's small sources, and these files.
 func New(t testing.TB, files map[string]string) *Rig {
 	t.Helper()
-	r := &Rig{Project: project.New(t, nil).WithGPUs().WithSources(), Cache: t.TempDir()}
+	r := &Rig{Project: project.New(t, nil).WithGPUs().WithSources()}
 	for name, text := range files {
 		r.Write(name, text)
 	}
-	r.Env = append(r.Env, "GDRIVER_CACHE="+r.Cache, "GDRIVER_HINTS=0")
+	r.Move()
+	r.Set("GDRIVER_HINTS=0")
 	return r
 }
 
 // Result has a build's exit status, its two streams, and the files that it made in out/.
 type Result map[string]string
 
-var temporary = regexp.MustCompile(`\S*-[0-9a-f]{6}\.`)
+var (
+	temporary = regexp.MustCompile(`\S*-[0-9a-f]{6}\.`)
+	warning   = regexp.MustCompile(`gdriver: warning: (the shared cache|remote execution) .*\n`)
+)
 
 // Do runs a script whose $CC is a compiler, with an empty out/ in each folder that has one.
 func (r *Rig) Do(compiler, script string) Result {
@@ -72,7 +90,7 @@ func (r *Rig) Do(compiler, script string) Result {
 	return result
 }
 
-// Tally counts jobs: by "hits", "misses" and "not cached", by "TOOL hits" and the like, and by reason.
+// Tally counts jobs: by "hits", "misses", "not cached", "remote runs" and so on, by "TOOL hits" and the like, and by reason.
 type Tally map[string]int
 
 // Counts returns the cache's.
@@ -83,6 +101,10 @@ func (r *Rig) Counts() Tally {
 			Tool         string
 			Hits, Misses int
 			NotCached    int `json:"not_cached"`
+			SharedHits   int `json:"shared_hits"`
+			RemoteHits   int `json:"remote_hits"`
+			RemoteRuns   int `json:"remote_runs"`
+			Fallbacks    int
 		}
 		Reasons []struct {
 			Reason string
@@ -92,7 +114,10 @@ func (r *Rig) Counts() Tally {
 	r.Must(json.Unmarshal([]byte(r.Run("gdriver cache --json")), &usage))
 	tally := Tally{}
 	for _, t := range usage.Tools {
-		for name, n := range map[string]int{"hits": t.Hits, "misses": t.Misses, "not cached": t.NotCached} {
+		for name, n := range map[string]int{
+			"hits": t.Hits, "misses": t.Misses, "not cached": t.NotCached,
+			"shared hits": t.SharedHits, "remote hits": t.RemoteHits, "remote runs": t.RemoteRuns, "fallbacks": t.Fallbacks,
+		} {
 			tally[name] += n
 			tally[t.Tool+" "+name] += n
 		}
@@ -110,11 +135,13 @@ func (r *Rig) Build(script string) Tally {
 	r.Helper()
 	before := r.Counts()
 	r.Last = r.Do("gdriver "+r.Clang+"++", script)
+	r.Warnings = warning.FindAllString(r.Last["stderr"], -1)
+	r.Last["stderr"] = warning.ReplaceAllString(r.Last["stderr"], "")
 	tally := r.Counts()
 	for name, n := range before {
 		tally[name] -= n
 	}
-	r.compare(script, "no cache", r.Do("env GDRIVER_CACHE=0 gdriver "+r.Clang+"++", script), nil)
+	r.compare(script, "no cache", r.Do(Plain+"gdriver "+r.Clang+"++", script), nil)
 	r.compare(script, "clang", r.Do(r.Clang+"++", script), []string{".d", ".linked"})
 	r.ExpectNoTemporaries()
 	return tally
@@ -132,12 +159,15 @@ func (r *Rig) compare(script, with string, want Result, except []string) {
 	}
 }
 
-// Want is Build for a script that must succeed with these counts.
+// Want is Build for a script that must succeed with these counts. "warnings" is one, and 0 unless given.
 func (r *Rig) Want(script string, want Tally) {
 	r.Helper()
 	got := r.Build(script)
 	if r.Last["status"] != "0" {
 		r.Fatalf("%s\n%s", script, r.Last["stderr"])
+	}
+	if got["warnings"] = len(r.Warnings); len(r.Warnings) != want["warnings"] {
+		r.Errorf("%s\nwant %d warnings, got %q", script, want["warnings"], r.Warnings)
 	}
 	for name, n := range want {
 		if got[name] != n {

@@ -4,10 +4,12 @@ package stale
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/gdriver/gdriver/internal/dev/acceptance/caching/rig"
 	"github.com/gdriver/gdriver/internal/dev/acceptance/project"
+	"github.com/gdriver/gdriver/internal/dev/acceptance/servers"
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 )
 
@@ -70,6 +72,15 @@ var changes = map[string]struct {
 	".incbin": {
 		files:  files{"a.cc": `asm(".inc" "bin \"data\"");`, "data": "one"},
 		script: plain, change: "printf two > data",
+	},
+	".incbin of an absolute path": {
+		files:  files{"a.cc": `asm(".INC"  // in two lines` + "\n" + `"bin \"" DATA "\"");`, "data": "one"},
+		script: plain + `-DDATA="\"$PWD/data\""`, change: "printf two > data",
+	},
+	"a device library": {
+		files:   files{"a.cc": "int g(); int f() { return g(); }", "g.cc": "int g() { return 1; }"},
+		prepare: "$LLVM/bin/clang++ -emit-llvm -c g.cc", script: plain + "-Xclang -mlink-builtin-bitcode -Xclang $PWD/g.bc",
+		change: "sed -i s/1/2/ g.cc; $LLVM/bin/clang++ -emit-llvm -c g.cc",
 	},
 	"an assembler's .include": {
 		files:  files{"a.s": ".include \"part.s\"\n", "part.s": ".byte 1\n"},
@@ -169,6 +180,25 @@ func TestAChangeIsNoticed(t *testing.T) {
 			if r.Build(c.script); maps.Equal(r.Last, before) {
 				t.Error("the change makes no difference, so nothing is tested")
 			}
+		})
+	}
+}
+
+// Here an entry comes of a probe, where it can, and is used by a machine that has none of its own.
+func TestAChangeIsNoticedThroughServers(t *testing.T) {
+	engine, shared := servers.Engine(t), servers.Nginx(t, "", "")
+	for name, c := range changes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := rig.New(t, c.files)
+			r.Set("GDRIVER_REMOTE=grpc://"+engine.Address, "GDRIVER_SHARED_CACHE=http://"+shared.Address+"/"+filepath.Base(filepath.Dir(r.Dir)), "GDRIVER_REMOTE_TIMEOUT=2m")
+			r.Run(c.prepare)
+			r.Want(c.script, rig.Tally{"not cached": 0, "fallbacks": 0})
+			r.Move()
+			r.Want(c.script, rig.Tally{"misses": 0, "not cached": 0})
+			r.Run(c.change)
+			r.Move()
+			r.Build(c.script)
 		})
 	}
 }
