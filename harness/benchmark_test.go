@@ -3,9 +3,12 @@ package harness_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 )
@@ -57,4 +60,27 @@ func BenchmarkAgainstLit(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkTwoCompilers gives the real clangs a fiftieth of the commands, and counts that up.
+func BenchmarkTwoCompilers(b *testing.B) {
+	const commands, share = 10_000, 50
+	gdriver := reftools.Gdriver(b)
+	timed := func(count int, sides ...string) (wall, cpu float64) {
+		cmd := exec.CommandContext(b.Context(), gdriver, append([]string{"diff", "--seed", "1", "--random", strconv.Itoa(count)}, sides...)...)
+		start := time.Now()
+		if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 1 {
+			b.Fatalf("%v: %v", sides, cmd.ProcessState)
+		}
+		return time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	}
+	var model, real, busy float64
+	for b.Loop() {
+		wall, _ := timed(commands, "gdriver clang-19", "gdriver clang-22")
+		realWall, cpu := timed(commands/share, reftools.Program(b, "clang-19"), reftools.Program(b, "clang-22"))
+		model, real, busy = model+wall, real+realWall*share, busy+cpu*share
+	}
+	b.ReportMetric(model/float64(b.N), "model-s")
+	b.ReportMetric(real/float64(b.N), "clang-s")
+	b.ReportMetric(busy/real, "busy-cores")
 }

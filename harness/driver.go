@@ -3,22 +3,25 @@ package harness
 import (
 	"cmp"
 	"errors"
-	"io"
+	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/hostpath"
-	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/build"
+	"github.com/gdriver/gdriver/internal/build/stub"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/internal/llvm/release"
+	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/internal/plan/changes"
-	"github.com/gdriver/gdriver/internal/plan/joblog"
+	"github.com/gdriver/gdriver/internal/plan/coverage"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -26,6 +29,10 @@ import (
 type output struct {
 	stdout, stderr string
 	failed         bool
+	// refusal, if set, is what gdriver does not model.
+	refusal string
+	// steps gives the commands within gdriver's own linker wrapper.
+	steps func() ([][]string, error)
 }
 
 func (s *session) cmdDriver(ts *testscript.TestScript, neg bool, args []string) {
@@ -42,17 +49,12 @@ func (s *session) drive(ts *testscript.TestScript, neg bool, name string, args [
 	if _, err := s.live(); s.stub == nil && err != nil {
 		s.cmdMachine(ts, false, []string{"sample"})
 	}
-	if s.stub != nil {
-		args = append([]string{"--sysroot=" + s.stub.root}, args...)
-	}
-	var out output
-	if s.config.Driver == "" {
-		out = s.model(ts, clang, name, args)
-	} else {
-		out = s.real(ts, clang, name, args)
-	}
-	s.publish(ts, clang, out)
-	switch {
+	awaitsRefusal := s.awaitsRefusal
+	s.awaitsRefusal = false
+	out := s.ask(ts, clang, name, args)
+	switch s.publish(ts, clang, out, slices.Contains(args, "-###")); {
+	case out.refusal != "" && !awaitsRefusal:
+		s.refuse(ts, out.refusal)
 	case out.failed && !neg:
 		ts.Fatalf("%s failed; put ! in front if it should", name)
 	case !out.failed && neg:
@@ -60,10 +62,36 @@ func (s *session) drive(ts *testscript.TestScript, neg bool, name string, args [
 	}
 }
 
+func (s *session) refuse(ts *testscript.TestScript, what string) {
+	s.isRefused = true
+	s.fail(ts, "%s", what)
+}
+
+func (s *session) ask(ts *testscript.TestScript, clang *machine.Clang, name string, args []string) output {
+	if len(args) > 0 && strings.HasPrefix(args[0], "-cc1") {
+		return s.frontend(ts, clang, name, args)
+	} else if s.stub != nil {
+		args = append([]string{"--sysroot=" + s.stub.Root}, args...)
+	}
+	if s.config.Driver == "" {
+		return s.model(ts, clang, name, args)
+	}
+	return s.real(ts, clang, name, args)
+}
+
+// frontend runs the real clang, as gdriver itself would. A stub machine has no part in that.
+func (s *session) frontend(ts *testscript.TestScript, modelled *machine.Clang, name string, args []string) output {
+	clang, err := s.live()
+	if err != nil || clang.StandIn() != nil {
+		s.refuse(ts, fmt.Sprintf("not modelled: %s, which needs clang %d to be installed", args[0], modelled.Major()))
+	}
+	return s.execute(ts, clang.Path, name, args)
+}
+
 // clang returns the settings of the clang that is run or modelled.
 func (s *session) clang() (*machine.Clang, error) {
 	if s.stub != nil && s.config.Driver == "" {
-		return s.asRelease(s.stub.snapshot), nil
+		return s.asRelease(s.stub.Snapshot), nil
 	}
 	clang, err := s.live()
 	if errors.Is(err, machine.ErrNoClang) {
@@ -83,7 +111,7 @@ func (s *Suite) asRelease(snapshot *machine.Snapshot) *machine.Clang {
 func (s *session) model(ts *testscript.TestScript, clang *machine.Clang, name string, args []string) output {
 	var m machine.Machine = scriptMachine{machine.Live{Compiler: clang, Dir: ts.MkAbs(".")}, ts, s}
 	if s.stub != nil {
-		m = s.stub.mount(m, *clang)
+		m = s.stub.Mount(m, *clang)
 	}
 	if r, ok := ts.Value(release.Key{}).(*release.Release); ok {
 		m = changes.With(m, r)
@@ -91,6 +119,9 @@ func (s *session) model(ts *testscript.TestScript, clang *machine.Clang, name st
 	argv := []string{name}
 	for _, arg := range args {
 		argv = append(argv, s.inPlan(arg))
+	}
+	if observe, ok := ts.Value(coverage.Key{}).(coverage.Observer); ok {
+		observe(m, argv)
 	}
 	c := driver.Plan(m, argv)
 	if c.Intent == driver.AskClang || c.Intent == driver.Build && len(c.Plan.Jobs) > 0 {
@@ -102,11 +133,20 @@ func (s *session) model(ts *testscript.TestScript, clang *machine.Clang, name st
 		ts.Check(err)
 		ts.Setenv("GDRIVER_CLANG", clang.FoundAt)
 		ts.Setenv("GDRIVER_STRICT", "1")
-		return s.execute(ts, gdriver, name, args)
+		out := s.execute(ts, gdriver, name, args)
+		// A device link is planned only when it is reached.
+		if _, what, found := strings.Cut(out.stderr, "error: not modelled: "); found && out.failed {
+			out.refusal, _, _ = strings.Cut("not modelled: "+what, "\n")
+		}
+		return out
 	}
 	var stdout, stderr strings.Builder
 	ts.Check(c.Print(&stdout, &stderr))
-	return output{stdout.String(), stderr.String(), c.Failed()}
+	out := output{stdout: stdout.String(), stderr: stderr.String(), failed: c.Failed(), steps: func() ([][]string, error) { return foreseenSteps(m, argv) }}
+	if c.Intent == driver.NotModelled {
+		out.refusal = c.Diagnostics[0].Text
+	}
+	return out
 }
 
 // inPlan gives $WORK in a text the path that a plan has for it, which differs on Windows.
@@ -123,14 +163,27 @@ func (s *Suite) gdriver() (string, error) {
 }
 
 func (s *session) real(ts *testscript.TestScript, clang *machine.Clang, name string, args []string) output {
-	if s.stub == nil {
-		return s.execute(ts, clang.Path, name, args)
+	program := clang.Path
+	if s.stub != nil {
+		installed, setting, err := s.stub.Install(clang, ts.Getenv("PATH"))
+		ts.Check(err)
+		program = installed
+		setenv(ts, setting)
 	}
-	installed, err := s.stub.install(clang)
-	ts.Check(err)
-	// The copy cannot find its libraries relative to itself.
-	ts.Setenv("LD_LIBRARY_PATH", strings.Trim(filepath.Join(clang.Path, "../../lib")+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
-	return s.execute(ts, installed, name, args)
+	if !stub.IsWrapped(clang) {
+		return s.execute(ts, program, name, args)
+	}
+	// A wrapper starts clang by a name of its own choosing.
+	implied := progname.Parse(name)
+	if implied.Mode != "" {
+		args = slices.Insert(slices.Clone(args), 0, "--driver-mode="+implied.Mode)
+	}
+	if triple.Parse(implied.Target).Arch != triple.UnknownArch {
+		args = slices.Insert(slices.Clone(args), 0, "-target", implied.Target)
+	}
+	out := s.start(ts, clang.FoundAt, args)
+	out.stderr = regexp.MustCompile(`(?m)^\S*clang\S*(: (error|warning|note): )`).ReplaceAllString(out.stderr, name+"$1")
+	return out
 }
 
 // execute runs a program by another name. A link beside it is preferred, as older
@@ -142,25 +195,33 @@ func (s *session) execute(ts *testscript.TestScript, program, name string, args 
 		_ = os.Remove(link)
 		ts.Check(os.Symlink(program, link))
 	}
-	err := ts.Exec(link, args...)
-	var exit *exec.ExitError
-	if err != nil && (!errors.As(err, &exit) || exit.ExitCode() < 0) {
+	return s.start(ts, link, args)
+}
+
+func (s *session) start(ts *testscript.TestScript, program string, args []string) output {
+	err := ts.Exec(program, args...)
+	// Only a job that runs can give clang another status than 0 or 1.
+	if exit := (*exec.ExitError)(nil); err != nil && (!errors.As(err, &exit) || exit.ExitCode() < 0 || exit.ExitCode() > 1 && slices.Contains(args, "-###")) {
 		ts.Fatalf("%s: %v", program, err) // a crash is not the failure that ! expects
 	}
 	ts.Logf("> normalised") // a report shows only what follows the last prompt
-	return output{ts.ReadFile("stdout"), ts.ReadFile("stderr"), err != nil}
+	return output{stdout: ts.ReadFile("stdout"), stderr: ts.ReadFile("stderr"), failed: err != nil}
 }
 
 // offerPrograms puts the driver under test on PATH, for the programs that a script starts.
 func (s *session) offerPrograms(env *testscript.Env) error {
 	bin := filepath.Join(s.work, "../bin")
 	gdriver, missing := s.gdriver()
-	links := map[string]string{}
+	links, wrapper := map[string]string{}, ""
 	if missing == nil {
 		links = map[string]string{"gdriver": gdriver, "clang": gdriver, "clang++": gdriver}
 	}
 	if clang, err := s.live(); err == nil && s.config.Driver != "" {
-		links["clang"], links["clang++"] = clang.Path, clang.Path
+		if links["clang"], links["clang++"] = clang.Path, clang.Path; stub.IsWrapped(clang) {
+			delete(links, "clang")
+			delete(links, "clang++")
+			wrapper = clang.FoundAt
+		}
 	} else if err == nil {
 		env.Setenv("GDRIVER_CLANG", clang.FoundAt)
 	}
@@ -168,41 +229,11 @@ func (s *session) offerPrograms(env *testscript.Env) error {
 	for name, target := range links {
 		err = errors.Join(err, os.Symlink(target, filepath.Join(bin, name)))
 	}
+	if wrapper != "" {
+		err = errors.Join(err, stub.Forward(bin, "clang", wrapper), stub.Forward(bin, "clang++", wrapper, "--driver-mode=g++"))
+	}
 	env.Setenv("PATH", bin+":"+env.Getenv("PATH"))
 	return err
-}
-
-// publish makes the output the script's stdout, stderr and plan.
-func (s *session) publish(ts *testscript.TestScript, clang *machine.Clang, out output) {
-	places := s.placesOf(clang)
-	log, err := joblog.Parse(out.stderr)
-	ts.Check(err)
-	s.places = joblog.NewNormalizer(places...)
-	s.plan = s.places.Log(log)
-	// This line depends on how clang was built, and on nothing that a script tests.
-	stderr := strings.ReplaceAll(out.stderr, " (in-process)\n", "")
-	if clang.BuildConfig != "" {
-		stderr = strings.ReplaceAll(stderr, clang.BuildConfig+"\n", "")
-	}
-	_, _ = io.WriteString(ts.Stderr(), s.places.Text(stderr))
-	_, _ = io.WriteString(ts.Stdout(), s.places.Text(out.stdout))
-}
-
-func (s *session) placesOf(clang *machine.Clang) []joblog.Place {
-	program, root, work := clang.Path, "", hostpath.ToPlan(s.work)
-	if s.stub != nil {
-		root = s.stub.root
-		program = root + s.stub.snapshot.Clang().Path
-	}
-	places := []joblog.Place{
-		{Path: work, Name: "$WORK"}, {Path: work + "/.tmp", Name: joblog.TempName}, {Path: root, Name: "$ROOT"},
-		{Path: rawpath.Abs(path.Join(program, "../.."), clang.ResourceDir), Name: "$RESOURCE"},
-		{Path: program, Name: "$LLVM/bin/clang"}, {Path: clang.Banner, Name: "clang version $VERSION"},
-	}
-	if dir := joblog.Installation(strings.TrimPrefix(program, root)); dir != "" {
-		places = append(places, joblog.Place{Path: root + dir, Name: "$LLVM"})
-	}
-	return places
 }
 
 // scriptMachine is the live machine with a script's folder and variables.

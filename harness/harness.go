@@ -27,7 +27,7 @@ import (
 
 // Config says what scripts run against.
 type Config struct {
-	// Driver is the name or path of a real clang. Without one, gdriver plans in this process.
+	// Driver is the name or path of a real clang, or of a script that starts one. Without one, gdriver plans in this process.
 	Driver string
 	// Release is the release of clang that gdriver plans as, such as 19. The default is that
 	// of each script's machine. It does not go with Driver.
@@ -55,12 +55,14 @@ const (
 	Failed
 	Skipped
 	Updated // passed, once its golden files were rewritten
+	// NotModelled is neither a pass nor a failure of the script: gdriver has no plan for one of its commands.
+	NotModelled
 )
 
 // Result is what became of one script.
 type Result struct {
 	Outcome Outcome
-	// Message says why the script failed, starting with its file and line, or why it was skipped.
+	// Message says why the script did not pass. Unless it was skipped, it starts with the file and the line.
 	Message  string
 	Duration time.Duration
 }
@@ -129,6 +131,8 @@ func Run(t *testing.T, config Config, paths ...string) {
 			switch result := suite.Run(script); result.Outcome {
 			case Failed:
 				t.Fatal("\n" + result.Message)
+			case NotModelled:
+				t.Fatal("not modelled:\n" + result.Message)
 			case Skipped:
 				t.Skip(result.Message)
 			case Updated:

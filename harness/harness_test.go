@@ -15,6 +15,8 @@ import (
 
 const cuda = "machine sample\nstub a.cu\nclang++ '-###' -c --offload-arch=sm_80 a.cu\n"
 
+const rdc = "machine sample\nstub a.cu\nclang++ '-###' -fgpu-rdc --offload-arch=sm_80 a.cu\n"
+
 // run returns a script's result, and its text afterwards.
 func run(t testing.TB, config harness.Config, script string) (harness.Result, string) {
 	t.Helper()
@@ -56,6 +58,25 @@ func TestFailures(t *testing.T) {
 		{"machine sample\n! clang -dumpmachine", "clang succeeded"},
 		{"machine sample\nstub a.c\nclang -c a.c", "nothing can run on a stub machine"},
 		{"jobs 0", "there is no plan yet"},
+		{"machine sample\n! clang '-###' a.c\njobs ptxas 0", "there is no plan to check"},
+		{"machine sample\n! clang '-###' a.c\n! jobs 1", "there is no plan to check"},
+		{"machine sample\nclang -dumpmachine\njobs 0", "there is no plan to check"},
+		{cuda + "job ptxas count 2 -m64", "has it 1 time, not 2"},
+		{cuda + "job ptxas matches '^--gpu-name sm_9'", "has no flag that matches"},
+		{cuda + "job ptxas matches (", "missing closing )"},
+		{cuda + "job cc1 capture T '-triple *'", "for T, where an earlier job has"},
+		{cuda + "job ptxas capture T '-triple *'", "lacks a flag"},
+		{cuda + "job cc1:host capture ID -cuid=*\nstub b.cu\nclang '-###' -c b.cu\njob cc1 has -cuid=$ID", "lacks a flag"},
+		{cuda + "job cc1:amdgcn has -cc1", "no job is cc1:amdgcn"},
+		{cuda + "job cc1:+ptx60 has -cc1", "no job is cc1:+ptx60"},
+		{cuda + "job nvlink has -arch", "no job is nvlink"},
+		{rdc + "job nvlink has '-arch sm_90'", "the wrapper's step 1, inner:nvlink:device:sm_80 lacks a flag"},
+		{cuda + "for A in -m64 \\\n  -m32\njob ptxas \\\n  has $A\nend", "s.txtar:6: job ptxas has $A\n    with A=-m32\n"},
+		{"for A in 1\nstop", "s.txtar:1: this for has no end"},
+		{"stop\nend", "s.txtar:2: this end has no for"},
+		{"for A in\nend", "usage: for NAME"},
+		{"for A B in 1 2 3\nend", "3 values do not make rounds of 2"},
+		{strings.Repeat("for A in 1 2 3 4 5 6 7 8 9\n", 9) + strings.Repeat("end\n", 9), "loops may make 1000000 lines"},
 		{"# about -###\n! clang -### a.c # why", "s.txtar:2: # starts a comment even inside a word, which cuts -### to \"-\". Quote it:\n\t! clang '-###' a.c # why"},
 		{`exec clang "-###" a.c`, "exec clang '-###' a.c"},
 		{"\nclang 'a", "s.txtar:2: clang 'a\n    unterminated quoted argument"},
@@ -69,6 +90,66 @@ func TestFailures(t *testing.T) {
 		result, _ := run(t, harness.Config{}, c.script)
 		if result.Outcome != harness.Failed || !strings.Contains(result.Message, c.want) || len(result.Message) > 1500 {
 			t.Errorf("%s\ngave outcome %d:\n%s\nwant a short failure with:\n%s", c.script, result.Outcome, result.Message, c.want)
+		}
+	}
+}
+
+func TestChecksThatHold(t *testing.T) {
+	for _, script := range []string{
+		cuda + "job cc1:host capture ID -cuid=*\njob cc1:device has -cuid=$ID\njob cc1 has '-cuid=$CUID'",
+		cuda + "job cc1:device matches '^-target-cpu (?P<ARCH>sm_\\d+)$'\njob ptxas has '--gpu-name '$ARCH\n! job ptxas matches sm_9",
+		cuda + "job cc1:device capture PTX '-o *'\njob ptxas count 1 $PTX\njob ptxas count 0 -g",
+		cuda + "jobs nvptx64-nvidia-cuda 2\njobs x86_64 1\njobs *-linux-gnu 1\njobs ptxas:+ptx88 1",
+		"machine sample\nstub a.hip\nclang '-###' -c --offload-arch=gfx90a:xnack+,gfx90a:xnack- a.hip\njobs gfx90a:xnack+ 2\njobs cc1:-xnack 1",
+		cuda + "for A in cc1:device ptxas\nfor B C in sm_80 1 sm_90 0\njobs $A:$B $C\nend\nend",
+		"machine sample\n! clang '-###' a.c\njobs 0",
+		// These have always passed.
+		rdc + "jobs nvlink 0\njobs ld 0\njob nvlink has -arch\njobs 5\n! jobs nvlink 1\ntools cc1 ptxas packager cc1 link",
+		"env A=1 \\\nenv B=2\nstub $A$B\nexists 12",
+	} {
+		if result, _ := run(t, harness.Config{}, script); result.Outcome != harness.Passed {
+			t.Errorf("%s\n%s", script, result.Message)
+		}
+	}
+}
+
+func TestARefusalIsNeitherAPassNorAFailure(t *testing.T) {
+	const start = "machine sample\nstub a.m\n"
+	for script, want := range map[string]harness.Outcome{
+		"clang '-###' -c a.m":                                                                           harness.NotModelled,
+		"! clang '-###' -c a.m\nstderr error":                                                           harness.NotModelled,
+		"! clang '-###' -c a.m\n! clang '-###' -c a.m\nstderr 'not modelled'":                           harness.NotModelled,
+		"[gdriver] ! clang '-###' -c a.m\nstderr 'not modelled'":                                        harness.Passed,
+		"! exec clang '-###' -c a.m\nplan want\n-- want --\nerror: not modelled: the language of a.m\n": harness.Passed,
+	} {
+		if result, _ := run(t, harness.Config{}, start+script); result.Outcome != want || want != harness.Passed && !strings.HasPrefix(result.Message, "s.txtar:3: ") {
+			t.Errorf("%s\ngave outcome %d: %s", script, result.Outcome, result.Message)
+		}
+	}
+}
+
+func TestAWrapperIsRunItself(t *testing.T) {
+	wrapper := filepath.Join(t.TempDir(), "patched")
+	if err := os.WriteFile(wrapper, []byte("#!/bin/sh\nexec "+filepath.Base(reftools.Program(t, "clang-22"))+" -DADDED \"$@\"\n"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	const script = "stub a.c\nclang++ '-###' a.c\njob cc1 has ADDED '-x c++' '$LLVM/bin/clang'\nstderr '^clang\\+\\+: warning'\nexec /bin/sh -c 'clang++ -### a.c'\nstderr ADDED\n"
+	for _, start := range []string{"", "machine sample\n"} {
+		text := start + script
+		if start != "" {
+			text, _, _ = strings.Cut(text, "exec")
+		}
+		if result, _ := run(t, harness.Config{Driver: wrapper}, text); result.Outcome != harness.Passed {
+			t.Error(result.Message)
+		}
+	}
+}
+
+func TestTheFrontendCanBeRun(t *testing.T) {
+	for _, program := range []string{"", reftools.LLVM(t, "clang")} {
+		const script = "clang -cc1 -E a.c\nstdout 'int two'\nmachine sample\n! clang -cc1 -fsyntax-only -Done=1 a.c\nstderr error\n-- a.c --\n#ifndef one\n#define one two\n#endif\nint one;\n"
+		if result, _ := run(t, harness.Config{Driver: program}, script); result.Outcome != harness.Passed {
+			t.Error(result.Message)
 		}
 	}
 }

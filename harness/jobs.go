@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,51 +15,39 @@ import (
 	"github.com/gdriver/gdriver/internal/base/textfile"
 	"github.com/gdriver/gdriver/internal/plan/joblog"
 	"github.com/gdriver/gdriver/internal/plan/plandiff"
-	"github.com/gdriver/gdriver/jobs"
 )
 
-// selectJobs returns the indexes of the jobs that fit each part of a selector such as
-// "cc1:device:sm_80". A number picks one of those that fit so far.
+// selectJobs returns the indexes of the jobs that a selector picks. With the part "inner" those
+// are steps of the linker wrapper, and otherwise the plan's own.
 func (s *session) selectJobs(ts *testscript.TestScript, selector string) []int {
 	if s.plan == nil {
 		s.fail(ts, "there is no plan yet: run clang with '-###' first")
 	}
-	picked := make([]int, len(s.plan.Jobs))
-	for i := range picked {
-		picked[i] = i
+	from, to, parts := 0, s.plan.outer, strings.Split(selector, ":")
+	if at := slices.Index(parts, "inner"); at >= 0 {
+		s.addInner(ts)
+		from, to, parts[at] = to, len(s.plan.Jobs), "all"
 	}
-	for part := range strings.SplitSeq(selector, ":") {
-		if n, err := strconv.Atoi(part); err == nil && n > 0 {
-			picked = picked[min(n-1, len(picked)):min(n, len(picked))]
-			continue
-		}
-		// A misspelt part would select nothing, and "jobs X 0" would pass.
-		if !isSelectorWord(part) && !slices.ContainsFunc(s.plan.Jobs, func(job joblog.Job) bool { return fits(&job, part) }) {
-			s.fail(ts, "%q is no tool, side, architecture, source or number. %s", part, s.listJobs())
-		}
-		picked = slices.DeleteFunc(picked, func(i int) bool { return !fits(&s.plan.Jobs[i], part) })
+	picked, err := joblog.Selector(strings.Join(parts, ":")).Pick(s.plan.Jobs[:to], from)
+	// A misspelt part would select nothing, and "jobs X 0" would pass.
+	if err != nil {
+		s.fail(ts, "%v. %s", err, s.listJobs())
 	}
 	return picked
 }
 
-func fits(job *joblog.Job, part string) bool {
-	return part != "" && slices.Contains([]string{"all", job.Tool, job.Side.String(), job.Arch, job.Source}, part) ||
-		part == "link" && job.IsHostLink()
-}
-
-func isSelectorWord(part string) bool {
-	for tool := jobs.Compiler; tool <= jobs.Driver; tool++ {
-		if part == tool.String() {
-			return true
-		}
-	}
-	return slices.Contains([]string{"all", "link", "host", "device"}, part) ||
-		strings.HasPrefix(part, "sm_") || strings.HasPrefix(part, "gfx") || filepath.Ext(part) != ""
-}
-
-// someJobs is selectJobs for a check that would hold for no jobs at all.
-func (s *session) someJobs(ts *testscript.TestScript, selector string) []int {
+// outerOrInner goes on to the wrapper's steps if the plan itself has no such job.
+func (s *session) outerOrInner(ts *testscript.TestScript, selector string) []int {
 	picked := s.selectJobs(ts, selector)
+	if len(picked) == 0 && !strings.Contains(selector, "inner") {
+		return s.selectJobs(ts, "inner:"+selector)
+	}
+	return picked
+}
+
+// someJobs is for a check that would hold for no jobs at all.
+func (s *session) someJobs(ts *testscript.TestScript, selector string) []int {
+	picked := s.outerOrInner(ts, selector)
 	if len(picked) == 0 {
 		s.fail(ts, "no job is %s. %s", selector, s.listJobs())
 	}
@@ -67,6 +56,9 @@ func (s *session) someJobs(ts *testscript.TestScript, selector string) []int {
 
 func (s *session) title(i int) string {
 	job := &s.plan.Jobs[i]
+	if i >= s.plan.outer {
+		return fmt.Sprintf("the wrapper's step %d, inner:%s", i+1-s.plan.outer, job.Label())
+	}
 	return strings.TrimSuffix(fmt.Sprintf("job %d, %s (%s)", i+1, job.Label(), job.Source), " ()")
 }
 
@@ -94,8 +86,15 @@ func (s *session) cmdJobs(ts *testscript.TestScript, neg bool, args []string) {
 	if err != nil || want < 0 {
 		s.fail(ts, "usage: jobs [SELECTOR] COUNT")
 	}
-	if got := len(s.selectJobs(ts, args[0])); (got == want) == neg {
-		s.fail(ts, "the number of such jobs is %d. %s", got, s.listJobs())
+	picked := s.selectJobs(ts, args[0])
+	if want > 0 && !neg {
+		picked = s.outerOrInner(ts, args[0])
+	}
+	// "jobs 0" is how a script says that there is no plan.
+	if saysSo := args[0] == "all" && want == 0 && !neg && s.plan.isAsked; s.plan.outer == 0 && !saysSo {
+		s.fail(ts, "there is no plan to check. %s", s.listJobs())
+	} else if (len(picked) == want) == neg {
+		s.fail(ts, "the number of such jobs is %d. %s", len(picked), s.listJobs())
 	}
 }
 
@@ -109,42 +108,66 @@ func (s *session) cmdTools(ts *testscript.TestScript, neg bool, args []string) {
 			s.fail(ts, "job %d is not %s. %s", i+1, selector, s.listJobs())
 		}
 	}
-	if len(s.plan.Jobs) > len(args) {
-		s.fail(ts, "there are %d jobs, not %d. %s", len(s.plan.Jobs), len(args), s.listJobs())
+	if s.plan.outer > len(args) {
+		s.fail(ts, "there are %d jobs, not %d. %s", s.plan.outer, len(args), s.listJobs())
 	}
 }
 
-// cmdJob is "job SELECTOR has|lacks|order FLAG..." and "job SELECTOR feeds SELECTOR".
-// It has to hold for every job that is selected, or with ! for none.
+// check returns what is wrong with a job, in words that follow its name, or "".
+type check func(job int) string
+
+// cmdJob is "job SELECTOR VERB ARGS". It has to hold for every job that is selected, or with ! for none.
 func (s *session) cmdJob(ts *testscript.TestScript, neg bool, args []string) {
-	const usage = "usage: job SELECTOR has|lacks|order FLAG..., or job SELECTOR feeds SELECTOR"
 	if len(args) < 3 {
-		s.fail(ts, usage)
+		s.fail(ts, jobUsage)
 	}
-	picked, verb := s.someJobs(ts, args[0]), args[1]
-	check := map[string]func(*joblog.Job, []pattern) string{"has": checkHas, "lacks": checkLacks, "order": checkOrder}[verb]
-	if check == nil && (verb != "feeds" || len(args) != 3) {
-		s.fail(ts, usage)
-	}
-	if neg && verb != "feeds" && verb != "order" && len(args) > 3 {
-		s.fail(ts, "! with several flags is ambiguous: use has or lacks without it")
-	}
-	var patterns []pattern
-	for _, flag := range args[2:] {
-		patterns = append(patterns, pattern(s.places.Places(s.inPlan(flag))))
-	}
+	picked, holds := s.someJobs(ts, args[0]), s.checkOf(ts, neg, args[1], args[2:])
 	for _, i := range picked {
-		problem := ""
-		if check != nil {
-			problem = check(&s.plan.Jobs[i], patterns)
-		} else if !s.feeds(i, s.someJobs(ts, args[2])) {
-			problem = "writes nothing that " + args[2] + " reads. " + s.listJobs()
-		}
-		if problem != "" && !neg {
+		if problem := holds(i); problem != "" && !neg {
 			s.fail(ts, "%s %s", s.title(i), problem)
 		} else if problem == "" && neg {
 			s.fail(ts, "that does hold for %s", s.title(i))
 		}
+	}
+}
+
+const jobUsage = "usage: job SELECTOR, then has|lacks|order FLAG..., count N FLAG, matches REGEXP..., capture NAME FLAG, or feeds SELECTOR"
+
+func (s *session) checkOf(ts *testscript.TestScript, neg bool, verb string, args []string) check {
+	var patterns []joblog.Pattern
+	for _, flag := range args {
+		patterns = append(patterns, joblog.Pattern(s.plan.places.Places(s.inPlan(flag))))
+	}
+	if neg && len(args) > 1 && (verb == "has" || verb == "lacks" || verb == "matches") {
+		s.fail(ts, "! with several flags is ambiguous: use has or lacks without it")
+	}
+	count, notCount := strconv.Atoi(args[0])
+	captured := captures{ts: ts, values: map[string]string{}}
+	switch plain := map[string]func(*joblog.Job, []joblog.Pattern) string{"has": checkHas, "lacks": checkLacks, "order": checkOrder}[verb]; {
+	case plain != nil:
+		return func(i int) string { return plain(s.job(i, args), patterns) }
+	case verb == "count" && len(args) == 2 && notCount == nil && count >= 0:
+		return func(i int) string { return checkCount(s.job(i, args), count, patterns[1]) }
+	case verb == "capture" && len(args) == 2 && !neg && strings.Count(args[1], "*") == 1:
+		return func(i int) string { return captured.byPattern(s.job(i, args), args[0], patterns[1]) }
+	case verb == "matches":
+		expressions := make([]*regexp.Regexp, len(args))
+		for i, text := range args {
+			var err error
+			if expressions[i], err = regexp.Compile(text); err != nil {
+				s.fail(ts, "%v", err)
+			}
+		}
+		return func(i int) string { return captured.byExpressions(s.job(i, args), expressions) }
+	case verb != "feeds" || len(args) != 1:
+		s.fail(ts, jobUsage)
+	}
+	readers := s.someJobs(ts, args[0])
+	return func(i int) string {
+		if s.feeds(i, readers) {
+			return ""
+		}
+		return "writes nothing that " + args[0] + " reads. " + s.listJobs()
 	}
 }
 
@@ -159,14 +182,15 @@ func (s *session) cmdPlan(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) < 1 || len(args) > 2 {
 		s.fail(ts, "usage: plan [SELECTOR] FILE")
 	}
-	name, got := args[len(args)-1], s.plan
+	name, got := args[len(args)-1], &joblog.Log{}
 	if len(args) == 2 {
-		got = &joblog.Log{}
 		for _, i := range s.someJobs(ts, args[0]) {
 			got.Jobs = append(got.Jobs, s.plan.Jobs[i])
 		}
-	} else if len(s.selectJobs(ts, "all"))+len(got.Diagnostics) == 0 {
+	} else if len(s.selectJobs(ts, "all"))+len(s.plan.Diagnostics) == 0 {
 		s.fail(ts, "%s", s.listJobs())
+	} else {
+		got.Jobs, got.Diagnostics = s.plan.Jobs[:s.plan.outer], s.plan.Diagnostics
 	}
 	golden := got.Golden()
 	problem := s.compareGolden(ts.MkAbs(name), name, golden)

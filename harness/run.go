@@ -16,8 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
+	"github.com/gdriver/gdriver/internal/build/stub"
 	"github.com/gdriver/gdriver/internal/llvm/release"
-	"github.com/gdriver/gdriver/internal/plan/joblog"
 )
 
 // session is one run of one script.
@@ -26,10 +26,13 @@ type session struct {
 	script *script
 	work   string
 	// stub is nil on the live machine.
-	stub *stub
+	stub *stub.Stub
+	// lines are the script's commands as they run.
+	lines []line
 	// plan is what the last driver command printed.
-	plan   *joblog.Log
-	places *joblog.Normalizer
+	plan *plan
+	// awaitsRefusal is set before a command of which the script checks that it is not modelled.
+	awaitsRefusal, isRefused bool
 	// updates are the golden files that plan has written, if the session records.
 	records bool
 	updates []txtar.File
@@ -74,13 +77,17 @@ func (s *Suite) play(script *script, records bool) (Result, []txtar.File, error)
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // Close tries again
 	prepared := filepath.Join(dir, "work.txtar")
-	if err := os.WriteFile(prepared, script.prepared(), 0o666); err != nil {
+	run := &session{Suite: s, script: script, records: records}
+	if run.lines, err = script.unfold(func(name string) bool { return s.config.Cmds[name] != nil }); err != nil {
+		return Result{}, nil, err
+	} else if err := os.WriteFile(prepared, script.prepared(run.lines), 0o666); err != nil {
 		return Result{}, nil, err
 	}
-	run := &session{Suite: s, script: script, records: records}
 	var report reporter
 	if report.run(run.params(prepared)); report.Outcome == Failed {
-		report.Message = run.explain(report.log, prepared)
+		if report.Message = run.explain(report.log, prepared); run.isRefused {
+			report.Outcome = NotModelled
+		}
 	}
 	if !records {
 		return report.Result, nil, nil
@@ -106,6 +113,7 @@ func (s *session) params(prepared string) testscript.Params {
 		"clang++": func(ts *testscript.TestScript, neg bool, args []string) { s.drive(ts, neg, "clang++", args) },
 		"driver":  s.cmdDriver, "machine": s.cmdMachine, "stub": s.cmdStub,
 		"job": s.cmdJob, "jobs": s.cmdJobs, "tools": s.cmdTools, "plan": s.cmdPlan,
+		awaitRefusal: func(*testscript.TestScript, bool, []string) { s.awaitsRefusal = true },
 	}
 	maps.Copy(commands, s.config.Cmds)
 	return testscript.Params{
@@ -161,11 +169,12 @@ func (s *session) explain(log, prepared string) string {
 		return s.script.path + ": " + log
 	}
 	number, cause, _ := strings.Cut(failure, ": ")
-	line, _ := strconv.Atoi(number)
-	if line < 1 || line > len(s.script.lines) {
+	at, _ := strconv.Atoi(number)
+	if at < 1 || at > len(s.lines) {
 		return s.script.path + ": " + cause
 	}
-	report := fmt.Sprintf("%s:%d: %s\n%s", s.script.path, line, strings.TrimSpace(s.script.lines[line-1]), indent(cause))
+	l := s.lines[at-1]
+	report := fmt.Sprintf("%s:%d: %s\n%s%s", s.script.path, l.number, strings.TrimSpace(l.text), indent(l.round), indent(cause))
 	if s.explained {
 		return report
 	}

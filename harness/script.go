@@ -106,20 +106,31 @@ func (s *script) lineOf(index int) int {
 	return line
 }
 
-// prepared returns the text that testscript gets. "exec clang" is the driver under test too.
-func (s *script) prepared() []byte {
-	lines := slices.Clone(s.lines)
-	for i, line := range lines {
-		words := strings.Fields(line)
-		at := slices.IndexFunc(words, func(word string) bool { return word != "!" && word[0] != '[' })
-		if at >= 0 && at+1 < len(words) && words[at] == "exec" && (words[at+1] == "clang" || words[at+1] == "clang++") {
-			for _, word := range words[:at+1] {
-				_, line, _ = strings.Cut(line, word)
-			}
-			lines[i] = strings.Join(words[:at], " ") + line
-		}
+// prepared returns the text that testscript gets.
+func (s *script) prepared(lines []line) []byte {
+	var text []byte
+	for _, l := range lines {
+		text = append(append(text, withoutExec(l.text)...), '\n')
 	}
-	return txtar.Format(&txtar.Archive{Comment: []byte(strings.Join(lines, "\n")), Files: s.archive.Files})
+	return txtar.Format(&txtar.Archive{Comment: text, Files: s.archive.Files})
+}
+
+// withoutExec makes "exec clang" the driver under test too.
+func withoutExec(line string) string {
+	words := strings.Fields(line)
+	at := commandIndex(words)
+	if at < 0 || at+1 == len(words) || words[at] != "exec" || words[at+1] != "clang" && words[at+1] != "clang++" {
+		return line
+	}
+	for _, word := range words[:at+1] {
+		_, line, _ = strings.Cut(line, word)
+	}
+	return strings.Join(words[:at], " ") + line
+}
+
+// commandIndex passes over conditions and "!". It is -1 if there is nothing else.
+func commandIndex(words []string) int {
+	return slices.IndexFunc(words, func(word string) bool { return word != "!" && word[0] != '[' })
 }
 
 // locate turns the line of a file of the script, in a message that starts "NAME:LINE:",

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,28 +13,28 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/atomicfile"
-	"github.com/gdriver/gdriver/internal/base/descendants"
-	"github.com/gdriver/gdriver/internal/base/hostpath"
 	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/base/workdir"
+	"github.com/gdriver/gdriver/internal/build/ask"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
 
-// askClang returns what a real clang prints for -###. Even then clang deletes and writes
-// files, so those are moved into a scratch folder, whose name is taken out of the answer.
-func askClang(ctx context.Context, path string, argv []string, dir string, env []string) (string, error) {
+// askClang returns a real clang's answer, with temporary files in /tmp. Even for -### clang
+// deletes and writes files, so those are moved into a scratch folder, whose name is taken out.
+func askClang(ctx context.Context, path string, q ask.Question, patience time.Duration) (ask.Answer, error) {
+	argv, dir := q.Argv, q.Dir
 	scratch, err := os.MkdirTemp("", "gdriver-diff-")
 	if err != nil {
-		return "", err
+		return ask.Answer{}, err
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // only scratch files
 	args := driver.Plan(machine.In(machine.Sample().WithLocalFiles(machine.Live{Dir: dir}), dir), argv).Args
 	if args == nil {
 		args = &options.Args{}
 	}
-	overrides, back := divert(args, scratch)
+	overrides, back := divert(args, scratch, workdir.Of(dir))
 	if args.Peek(opt.SaveTempsEQ) != nil {
 		defer keepAssemblies(workdir.Of(dir))()
 	}
@@ -44,29 +42,26 @@ func askClang(ctx context.Context, path string, argv []string, dir string, env [
 	if end < 0 {
 		end = len(argv)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-	defer cancel()
-	run := exec.CommandContext(ctx, path, slices.Concat([]string{"-###"}, argv[1:end], overrides, argv[end:])...)
-	run.Args[0], run.Dir = filepath.Join(filepath.Dir(path), filepath.Base(argv[0])), hostpath.FromPlan(dir)
-	run.Env, run.WaitDelay = append(run.Environ(), env...), 300*time.Millisecond
-	run.Cancel = func() error { return descendants.Terminate(run.Process) }
-	out, err := run.CombinedOutput()
-	if exit := new(exec.ExitError); err != nil && (!errors.As(err, &exit) || exit.ExitCode() < 0) {
-		return "", errors.Join(ctx.Err(), err)
-	}
+	q.Argv = slices.Concat([]string{filepath.Join(filepath.Dir(path), filepath.Base(argv[0]))}, argv[1:end], overrides, argv[end:])
+	q.Env = slices.Concat(q.Env, []string{"TMPDIR=" + scratch})
+	answer, err := ask.Program(ctx, path, q, patience)
 	// An option that is unused is now called so twice.
-	lines := strings.SplitAfter(back.Replace(string(out)), "\n")
+	lines := strings.SplitAfter(back.Replace(answer.Stderr), "\n")
 	for i := 0; i < len(overrides); i += 2 {
 		quoted := back.Replace("unused during compilation: '" + overrides[i] + " " + overrides[i+1] + "'")
 		if at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, quoted) }); at >= 0 {
 			lines = slices.Delete(lines, at, at+1)
 		}
 	}
-	return strings.Join(lines, ""), nil
+	answer.Stderr = strings.Join(lines, "")
+	return answer, err
 }
 
+// tempDir is where both sides seem to have their temporary files.
+const tempDir = "/tmp"
+
 // divert returns options that override those whose files clang touches, and the way back.
-func divert(args *options.Args, scratch string) (overrides []string, back *strings.Replacer) {
+func divert(args *options.Args, scratch string, dir workdir.Dir) (overrides []string, back *strings.Replacer) {
 	var pairs []string
 	add := func(spelling, file string) {
 		if file == "" || file == "-" {
@@ -84,9 +79,16 @@ func divert(args *options.Args, scratch string) (overrides []string, back *strin
 		}
 	}
 	if args.Peek(opt.EmitStaticLib) != nil && args.Peek(opt.LowerC, opt.S, opt.E, opt.FsyntaxOnly) == nil {
-		add("-o", cmp.Or(args.Peek(opt.LowerO).Value(), "a.out"))
+		archive := cmp.Or(args.Peek(opt.LowerO).Value(), "a.out")
+		if _, err := os.Lstat(dir.Path(archive)); err == nil {
+			add("-o", archive)
+		}
+		// Without an -o of the user's, side outputs are named otherwise.
+		if last := len(overrides) - 1; last > 0 && overrides[last-1] == "-o" && args.Peek(opt.LowerO) == nil {
+			pairs = append([]string{overrides[last] + "-", "a-"}, pairs...)
+		}
 	}
-	return overrides, strings.NewReplacer(pairs...)
+	return overrides, strings.NewReplacer(append(pairs, scratch, tempDir)...)
 }
 
 var savingTemps sync.Mutex

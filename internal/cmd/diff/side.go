@@ -1,212 +1,194 @@
-// Package diff is the body of "gdriver diff": it gets plans from compilers, logs and
-// JSON files, and makes them comparable.
 package diff
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
-	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/hostpath"
 	"github.com/gdriver/gdriver/internal/base/textfile"
-	"github.com/gdriver/gdriver/internal/cmdline/compdb"
-	"github.com/gdriver/gdriver/internal/plan/document"
+	"github.com/gdriver/gdriver/internal/build/ask"
+	"github.com/gdriver/gdriver/internal/build/stub"
+	"github.com/gdriver/gdriver/internal/plan/corpus"
 	"github.com/gdriver/gdriver/internal/plan/joblog"
-	"github.com/gdriver/gdriver/internal/plan/plandiff"
-	"github.com/gdriver/gdriver/internal/plan/survey"
 	"github.com/gdriver/gdriver/machine"
 )
 
-// Planner gets plans.
-type Planner struct {
-	// Model returns the machine that gdriver plans against, given the compiler that a side
-	// names after "gdriver", or else that word itself.
-	Model func(compiler string) (machine.Machine, error)
-	Stdin io.Reader
-	// Hold, if set, keeps the process alive until release is called.
-	Hold func() (release func())
+// Side is a compiler that is ready to be asked, from many goroutines.
+type Side struct {
+	Compiler
+	// Machine is the model's, or for a real clang the one on which the model would stand in for it.
+	Machine func() (machine.Machine, error)
+	// Release, if not 0, is the one that the model stands in for.
+	Release int
+
+	planner *Planner
+	// program is what is run for a real clang.
+	program string
+	// stub, if set, is the machine that both kinds see, and env then their whole environment.
+	stub *stub.Stub
+	env  []string
+	// machines remember their answers, one for each environment.
+	machines sync.Map
 }
 
-// Plan is one side of a comparison.
-type Plan struct {
-	*joblog.Log
-	// isSilent marks a JSON plan, which has no diagnostics to compare.
-	isSilent bool
-	// release is 0, and origin nil, where they are not known.
-	release int
-	origin  *origin
-}
-
-// Plans compares two plans. If they are of two releases, it cites the changes between those.
-func Plans(a, b *Plan) *plandiff.Diff {
-	d, cited := compare(a, b), &citations{}
-	cited.learn(d.Changes(), a, b)
-	d.Remark = cited.remark
-	return d
-}
-
-func compare(a, b *Plan) *plandiff.Diff {
-	d := plandiff.Normalized(a.Log, b.Log)
-	if a.isSilent || b.isSilent {
-		d.Diagnostics = nil
-	}
-	return d
-}
-
-// Side reads a file or, if there is none of that name, asks a command for its plan.
-func (p *Planner) Side(ctx context.Context, text string) (*Plan, error) {
-	plan, err := p.side(ctx, text)
-	if err == nil && len(plan.Jobs) == 0 {
-		err = errors.New(strings.Join(append([]string{text + ": there are no jobs, as -### prints them"}, plan.Diagnostics...), "\n  "))
-	}
-	return plan, err
-}
-
-func (p *Planner) side(ctx context.Context, text string) (*Plan, error) {
-	if _, err := os.Stat(text); err == nil || text == "-" {
-		return p.read(text)
-	}
-	line, err := compdb.SplitCommand(text)
-	dir, argv := line.Dir, line.Argv
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", text, err)
-	case len(argv) < 2 || !isModel(argv[0]) && !driver.IsCompilerName(argv[0]):
-		return nil, fmt.Errorf("%s: there is no such file, and it is no command such as 'clang++ -c a.cu' or 'gdriver -c a.cu'", text)
-	}
-	if dir, err = hostpath.Abs(dir); err != nil {
-		return nil, err
-	}
-	compiler := compilerOf(argv)
-	plan, err := p.ask(ctx, compiler, append([]string{compiler.name}, compiler.flags...), dir, line.Env)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", text, err)
-	}
-	return plan, nil
-}
-
-func isModel(program string) bool {
-	return strings.TrimSuffix(filepath.Base(program), ".exe") == "gdriver"
-}
-
-func (p *Planner) read(path string) (*Plan, error) {
-	var data []byte
-	var err error
-	if path == "-" {
-		data, err = io.ReadAll(io.LimitReader(p.Stdin, machine.MaxFileSize+1))
-		if len(data) > machine.MaxFileSize {
-			err = fmt.Errorf("it is larger than %d MiB", machine.MaxFileSize>>20)
-		}
-	} else {
-		data, err = machine.Live{}.ReadFile(path)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %s", path, machine.Describe(err))
-	}
-	text := textfile.StripTerminal(textfile.Decode(data))
-	log, err := joblog.Parse(text)
-	if strings.HasPrefix(strings.TrimSpace(text), "{") && (err != nil || len(log.Jobs) == 0) {
-		return readJSON(path, data)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s:%w", path, err)
-	}
-	return &Plan{Log: log, release: releaseIn(text)}, nil
-}
-
-// readJSON gives the intermediates the names that -### would show.
-func readJSON(path string, data []byte) (*Plan, error) {
-	plan, err := document.Read(path, data)
-	if err != nil {
-		return nil, err
-	}
-	commands := make([][]string, len(plan.Jobs))
-	names := map[string]string{}
-	for i, job := range plan.Jobs {
-		var pairs []string
-		for _, file := range job.Intermediates {
-			if names[file] == "" {
-				names[file] = tempName(file, len(names))
-			}
-			pairs = append(pairs, file, names[file])
-		}
-		replacer := strings.NewReplacer(pairs...)
-		for _, word := range job.Arguments {
-			commands[i] = append(commands[i], replacer.Replace(word))
-		}
-	}
-	return &Plan{Log: &joblog.Log{Jobs: joblog.Describe(commands)}, isSilent: true}, nil
-}
-
-// tempName puts six digits in the place of the hashes in an intermediate's name.
-func tempName(file string, number int) string {
-	const hashSize = len("-0123456789abcdef")
-	ext := filepath.Ext(file)
-	stem := strings.TrimSuffix(filepath.Base(file), ext)
-	for at := len(stem) - hashSize; at >= 0 && strings.TrimRight(stem[at:], "0123456789abcdef") == "-"; at -= hashSize {
-		stem = stem[:at]
-	}
-	return fmt.Sprintf("/tmp/%s-%06x%s", stem, number, ext)
-}
-
-// ask has a compiler plan argv in a folder, under the name argv[0], which picks its mode.
-func (p *Planner) ask(ctx context.Context, compiler Compiler, argv []string, dir string, env []string) (*Plan, error) {
-	program := compiler.name
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(dir, program)
-	}
-	if compiler.isModel {
-		m, err := p.Model(program)
+// newSide mounts a model's snapshot as a stub if commands name files of this machine, or a real clang is on one.
+func (p *Planner) newSide(c Compiler, mounts bool) (*Side, error) {
+	if c.IsModel {
+		m, err := p.Model(c.Name)
 		if err != nil {
 			return nil, err
 		}
-		return Model(compdb.Entry{Env: env}.On(m), argv, dir)
+		return p.modelSide(c, m, mounts)
 	}
-	path, err := exec.LookPath(program)
-	if err != nil {
-		return nil, errors.New("there is no program " + program)
+	s := &Side{Compiler: c, planner: p, program: c.Name}
+	s.Machine = sync.OnceValues(func() (machine.Machine, error) { return machine.Local(c.Name) })
+	if p.Snapshot == nil {
+		return s, nil
 	}
-	if p.Hold != nil {
-		defer p.Hold()()
-	}
-	out, err := askClang(ctx, path, argv, dir, env)
+	live, err := s.Machine()
 	if err != nil {
 		return nil, err
+	} else if err := s.enter(p.Snapshot); err != nil {
+		return nil, err
 	}
-	log, err := joblog.Parse(textfile.StripTerminal(out))
-	if err != nil {
-		return nil, fmt.Errorf("in its output, line %w", err)
+	path, _ := ask.Piped(nil, s.env, true).LookupEnv("PATH")
+	clang, setting := *live.Clang(), ""
+	if s.program, setting, err = s.stub.Install(&clang, path); !stub.IsWrapped(&clang) {
+		clang.Path, clang.FoundAt = s.program, s.program
 	}
-	local := func() (machine.Machine, error) {
-		live, err := machine.Local(path)
-		return compdb.Entry{Env: env}.On(machine.In(live, dir)), err
-	}
-	return &Plan{Log: log, release: releaseIn(out), origin: &origin{argv, local}}, nil
+	s.env, s.Machine = append(s.env, setting), always(machine.Live{Compiler: &clang})
+	return s, err
 }
 
-// Model returns gdriver's own plan for a command in a folder.
-func Model(m machine.Machine, argv []string, dir string) (*Plan, error) {
-	// A snapshot keeps its own working folder, below which it holds the user's files.
-	if here, _ := os.Getwd(); dir != "" && dir != hostpath.ToPlan(here) {
-		m = machine.In(m, dir)
+func always(m machine.Machine) func() (machine.Machine, error) {
+	return func() (machine.Machine, error) { return m, nil }
+}
+
+func (p *Planner) modelSide(c Compiler, m machine.Machine, mounts bool) (*Side, error) {
+	s := &Side{Compiler: c, planner: p, Machine: always(m)}
+	snapshot, isSnapshot := m.(*machine.Snapshot)
+	if !isSnapshot || !mounts {
+		return s, nil
 	}
-	c := driver.Plan(m, slices.Insert(slices.Clone(argv), 1, "-###"))
-	if c.Intent == driver.NotModelled {
-		return nil, errors.New(c.Diagnostics[0].Text)
+	err := s.enter(snapshot.WithLocalFiles(nil).WithWarnings(func(string) {}))
+	if err == nil {
+		s.Machine = always(s.stub.Mount(machine.Live{}, *snapshot.Clang()))
 	}
-	var printed strings.Builder
-	if err := c.Print(io.Discard, &printed); err != nil {
+	return s, err
+}
+
+func (s *Side) enter(snapshot *machine.Snapshot) error {
+	dir, err := s.planner.folder()
+	if err != nil {
+		return err
+	}
+	s.stub, err = stub.New(snapshot, dir)
+	s.env = s.stub.Environ()
+	return err
+}
+
+// modelOf returns the model of a real side's own clang, whatever its vendor has changed.
+func (s *Side) modelOf(c Compiler) *Side {
+	return &Side{Compiler: c, Machine: s.Machine, planner: s.planner, stub: s.stub, env: s.env}
+}
+
+// plan asks with -###. The error is for a side that could not be asked.
+func (s *Side) plan(ctx context.Context, c Command, patience time.Duration) (*Plan, error) {
+	argv, env := slices.Concat(c.Argv, s.Flags), slices.Concat(s.env, c.Env)
+	if s.stub != nil {
+		argv = s.rooted(argv)
+	}
+	from := &origin{argv, func() (machine.Machine, error) { return s.machineFor(c, env) }}
+	q := ask.Question{Argv: slices.Insert(slices.Clone(argv), 1, "-###"), Dir: c.Dir, Env: env}
+	var answer ask.Answer
+	release := 0
+	if s.IsModel {
+		m, err := from.machine()
+		if err != nil {
+			return nil, err
+		}
+		answer, release = ask.Model(m, q.Argv), m.Clang().Major()
+	} else {
+		if s.stub == nil {
+			q.Env = slices.Concat(os.Environ(), env)
+		}
+		q.Env = append(q.Env, "PWD="+c.Dir)
+		s.planner.hold()
+		var err error
+		if answer, err = askClang(ctx, s.program, q, patience); err != nil {
+			return nil, err
+		}
+		release = releaseIn(answer.Stderr)
+	}
+	log, err := s.read(c, answer)
+	answer.Stdout, answer.Stderr = "", ""
+	return &Plan{Log: log, ending: &answer, release: release, origin: from}, err
+}
+
+func (s *Side) machineFor(c Command, env []string) (machine.Machine, error) {
+	m, err := s.Machine()
+	if c.Machine != nil {
+		m = machine.AsRelease(c.Machine, s.Release)
+	}
+	if err != nil {
 		return nil, err
 	}
-	log := survey.Log(c)
-	if !strings.Contains("\n"+printed.String(), "\n \"") {
-		log.Jobs = nil // after some errors, clang shows none
+	_, isSnapshot := m.(*machine.Snapshot)
+	if isSnapshot || c.Machine != nil {
+		// A snapshot keeps its own working folder, below which it holds the user's files.
+		if here, _ := os.Getwd(); c.Machine == nil && c.Dir != "" && c.Dir != hostpath.ToPlan(here) {
+			m = machine.In(m, c.Dir)
+		}
+		if len(env) == 0 {
+			return m, nil
+		}
+		return ask.Piped(m, env, false), nil
 	}
-	return &Plan{Log: log, release: m.Clang().Major(), origin: &origin{argv, func() (machine.Machine, error) { return m, nil }}}, nil
+	remember, _ := s.machines.LoadOrStore(c.Dir+"\x00"+strings.Join(env, "\x00"), sync.OnceValue(func() machine.Machine {
+		return machine.Remember(ask.Piped(machine.In(m, c.Dir), slices.Concat(env, []string{"PWD=" + c.Dir, "TMPDIR=" + tempDir}), s.stub != nil))
+	}))
+	return remember.(func() machine.Machine)(), nil
+}
+
+// rooted gives a command the stub as its sysroot, and leads the machine's paths in its words there.
+func (s *Side) rooted(argv []string) []string {
+	words := []string{argv[0], "--sysroot=" + s.stub.Root}
+	for _, word := range argv[1:] {
+		at := strings.IndexByte(word, '/')
+		isPath := at == 0 || at > 0 && word[0] == '-' && !strings.HasPrefix(word, "-D") && !strings.Contains(word[:at-1], "=")
+		if isPath && !strings.HasPrefix(word[at:], "/dev/") && machine.Exists(s.stub.Snapshot, word[at:]) {
+			word = word[:at] + s.stub.Root + word[at:]
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// read takes the stub's root out of an answer, and the command's scratch folders.
+func (s *Side) read(c Command, answer ask.Answer) (*joblog.Log, error) {
+	if answer.Crash != "" {
+		return &joblog.Log{}, nil
+	}
+	text := textfile.StripTerminal(answer.Stdout + answer.Stderr)
+	if s.stub != nil {
+		root := s.stub.Root
+		text = strings.NewReplacer(` "--sysroot=`+root+`"`, "", ` "-isysroot" "`+root+`"`, "", root, "").Replace(text)
+	}
+	// These are too short to be told from an ID that the user chose.
+	if slices.Contains(c.Argv, "-fuse-cuid=random") && !slices.ContainsFunc(c.Argv, func(word string) bool { return strings.HasPrefix(word, "-cuid=") }) {
+		text = regexp.MustCompile(`-cuid=[0-9a-f]+`).ReplaceAllLiteralString(text, "-cuid=$CUID")
+	}
+	log, err := joblog.Parse(c.abridged(text))
+	if err != nil {
+		return nil, fmt.Errorf("in the output of %s, line %w", s.Name, err)
+	}
+	isQuery := corpus.IsQuery(c.Argv)
+	log.Others = slices.DeleteFunc(log.Others, func(line string) bool { return !isQuery || joblog.IsPreamble(line) })
+	return log, nil
 }

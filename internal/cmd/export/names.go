@@ -4,10 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strconv"
-	"strings"
 
 	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/plan/document"
 	"github.com/gdriver/gdriver/jobs"
 )
 
@@ -49,7 +49,7 @@ func (n *stableNames) enter(job *jobs.Job) (origin string) {
 func (n *stableNames) stem(origin, name, ext string) string {
 	identity := origin + "\x00" + name + "\x00" + ext
 	n.uses[identity]++
-	return readable(name) + "-" + digest(n.key+"\x00"+identity+"\x00"+strconv.Itoa(n.uses[identity]))
+	return document.Readable(name) + "-" + digest(n.key+"\x00"+identity+"\x00"+strconv.Itoa(n.uses[identity]))
 }
 
 // fresh returns the path of a file that the export adds to the plan.
@@ -72,15 +72,4 @@ func (n *stableNames) path(file jobs.File) string {
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
-}
-
-// readable keeps what no tool stumbles over: several split their arguments at commas.
-func readable(name string) string {
-	const longest = 80
-	return strings.Map(func(r rune) rune {
-		if r == '-' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' {
-			return r
-		}
-		return '_'
-	}, name[:min(len(name), longest)])
 }

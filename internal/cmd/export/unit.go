@@ -11,6 +11,7 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/cmdline/compdb"
+	"github.com/gdriver/gdriver/internal/plan/document"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
@@ -124,7 +125,7 @@ func withoutFalseLinks(commands []Command, o *Options) []Command {
 			warned[program] = true
 			fmt.Fprintf(o.Diagnostics, "%s: warning: the database has the compiles of %s but not its link, so their objects go to the build folder\n", c.Where, c.Output)
 		}
-		c.Output = rawpath.Join(o.BuildDir, readable(rawpath.Stem(c.File))+"-"+digest(program+"\x00"+c.File)+".o")
+		c.Output = rawpath.Join(o.BuildDir, document.Readable(rawpath.Stem(c.File))+"-"+digest(program+"\x00"+c.File)+".o")
 		c.Argv = slices.Clone(c.Argv)
 		c.Argv[len(c.Argv)-2] = c.Output
 	}

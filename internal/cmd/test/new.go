@@ -33,13 +33,13 @@ type Request struct {
 	Release int
 }
 
-const goldenName, machineName = "plan.golden", "machine.snapshot"
+const scriptHeader, goldenName, machineName = "# gdriver script 1", "plan.golden", "machine.snapshot"
 
 // Write returns a script that pins the plan and has been seen to pass. It carries all that
 // it needs: its machine, its response files, and empty stand-ins for its sources.
 func Write(r Request) ([]byte, error) {
 	if slices.ContainsFunc(r.Argv, func(word string) bool { return strings.ContainsAny(word, "\r\n") }) {
-		return nil, errors.New("a script cannot hold an argument with a line break")
+		return nil, errLineBreak
 	}
 	if live, ok := r.Machine.(machine.Live); ok {
 		r.Snapshot = survey.ForScript(live, r.Argv, r.Driver != "")
@@ -47,8 +47,17 @@ func Write(r Request) ([]byte, error) {
 	if c := driver.Plan(machine.AsRelease(r.Machine, r.Release), r.Argv); c.Intent == driver.NotModelled && r.Driver == "" {
 		return nil, fmt.Errorf("%s; --driver records what a real clang does", c.Diagnostics[0].Text)
 	}
-	d := newDraft(r)
-	suite, err := harness.NewSuite(harness.Config{Driver: r.Driver, Release: r.Release, Update: true})
+	archive, err := newDraft(r, r.Snapshot).recorded(harness.Config{Driver: r.Driver, Release: r.Release})
+	if err != nil {
+		return nil, err
+	}
+	return txtar.Format(archive), nil
+}
+
+// recorded returns the script with what a driver plans.
+func (d *draft) recorded(config harness.Config) (*txtar.Archive, error) {
+	config.Update = true
+	suite, err := harness.NewSuite(config)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +73,7 @@ func Write(r Request) ([]byte, error) {
 	if archive, err = record(suite, withOutline(archive)); err != nil {
 		return nil, fmt.Errorf("the script does not pass:\n%w", err)
 	}
-	return txtar.Format(archive), nil
+	return archive, nil
 }
 
 // record runs a script, and returns it with its golden files filled in.
@@ -78,7 +87,7 @@ func record(suite *harness.Suite, archive *txtar.Archive) (*txtar.Archive, error
 	if err := os.WriteFile(path, txtar.Format(archive), 0o666); err != nil {
 		return nil, err
 	}
-	if result := suite.Run(path); result.Outcome == harness.Failed {
+	if result := suite.Run(path); result.Outcome == harness.Failed || result.Outcome == harness.NotModelled {
 		return nil, errors.New(strings.TrimSuffix(strings.ReplaceAll(result.Message, dir+"/", ""), "\n"))
 	}
 	return txtar.ParseFile(path)
@@ -102,7 +111,9 @@ func withOutline(archive *txtar.Archive) *txtar.Archive {
 // draft is a script before it is recorded.
 type draft struct {
 	Request
-	words []string // quoted
+	// local has the files of the working folder. Snapshot is nil for a script that names no machine.
+	local      *machine.Snapshot
+	words, env []string // quoted
 	// A query, or a response file that cannot be read, prints text and no plan.
 	isQuery, isUnreadable bool
 	// These are the arguments of the commands "stub", "machine" and "chmod".
@@ -110,8 +121,8 @@ type draft struct {
 	files                  []txtar.File
 }
 
-func newDraft(r Request) *draft {
-	d := &draft{Request: r}
+func newDraft(r Request, local *machine.Snapshot) *draft {
+	d := &draft{Request: r, local: local}
 	args := slices.DeleteFunc(slices.Clone(r.Argv[1:]), func(word string) bool { return word == "-###" })
 	expanded, err := options.ExpandResponseFiles(r.Machine, options.Words(args))
 	if err != nil {
@@ -129,7 +140,7 @@ func newDraft(r Request) *draft {
 	}
 	// A response file stays, unless the script lacks it or would have to change it.
 	if slices.ContainsFunc(expanded, func(w options.Word) bool {
-		return w.Origin != "" && (d.move(w.Text) != quote(w.Text) || !d.isLocal(w.Origin) || !machine.Exists(r.Snapshot, w.Origin))
+		return w.Origin != "" && (d.move(w.Text) != quote(w.Text) || !d.isLocal(w.Origin) || !machine.Exists(local, w.Origin))
 	}) {
 		args = args[:0]
 		for _, word := range expanded {
@@ -158,11 +169,14 @@ func (d *draft) archive(negation string) *txtar.Archive {
 		goldens = []txtar.File{{Name: "stdout.golden"}, {Name: "stderr.golden"}}
 	}
 	archive, source := &txtar.Archive{Files: slices.Concat(d.files, goldens)}, "sample"
-	if !d.IsSample {
+	if !d.IsSample && d.Snapshot != nil {
 		source = machineName
 		archive.Files = append(archive.Files, txtar.File{Name: machineName, Data: nested(d.Snapshot)})
 	}
-	lines := []string{"# gdriver script 1", strings.Join(append([]string{"machine", source}, d.edits...), " ")}
+	lines := []string{scriptHeader}
+	if d.Snapshot != nil {
+		lines = append(lines, strings.Join(append([]string{"machine", source}, d.edits...), " "))
+	}
 	if d.Release != 0 {
 		lines = append(lines, fmt.Sprintf("[!clang:%d] skip 'run this with --release %[1]d'", d.Release))
 	}
@@ -171,6 +185,9 @@ func (d *draft) archive(negation string) *txtar.Archive {
 	}
 	for _, program := range d.programs {
 		lines = append(lines, "chmod 755 "+program)
+	}
+	for _, setting := range d.env {
+		lines = append(lines, "env "+setting)
 	}
 	lines = append(lines, negation+name+mode+strings.Join(d.words, " "), checks, "\n")
 	archive.Comment = []byte(strings.Join(lines, "\n"))

@@ -30,20 +30,20 @@ func (d *draft) absolute(path string) string {
 
 // copyLocal takes what the snapshot holds below the working folder into the script.
 func (d *draft) copyLocal(work, dir string) {
-	names, _ := d.Snapshot.ReadDir(rawpath.Join(work, dir))
+	names, _ := d.local.ReadDir(rawpath.Join(work, dir))
 	if len(names) == 0 && dir != "" {
 		d.stubs = append(d.stubs, quote(dir+"/"))
 	}
 	// A working folder such as / holds the whole toolchain, which is the machine's.
-	if strings.HasPrefix(d.Snapshot.Clang().Path, strings.TrimSuffix(rawpath.Join(work, dir), "/")+"/") {
-		names = slices.DeleteFunc(names, func(name string) bool { return machine.IsDir(d.Snapshot, rawpath.Join(work, dir, name)) })
+	if strings.HasPrefix(d.local.Clang().Path, strings.TrimSuffix(rawpath.Join(work, dir), "/")+"/") {
+		names = slices.DeleteFunc(names, func(name string) bool { return machine.IsDir(d.local, rawpath.Join(work, dir, name)) })
 	}
 	for _, name := range names {
 		path := rawpath.Join(dir, name)
-		real, _ := d.Snapshot.RealPath(rawpath.Join(work, path))
-		parent, _ := d.Snapshot.RealPath(rawpath.Join(work, dir))
-		content, _ := d.Snapshot.ReadFile(real)
-		switch info, err := d.Snapshot.Stat(real); {
+		real, _ := d.local.RealPath(rawpath.Join(work, path))
+		parent, _ := d.local.RealPath(rawpath.Join(work, dir))
+		content, _ := d.local.ReadFile(real)
+		switch info, err := d.local.Stat(real); {
 		case err != nil, info.IsDir && strings.HasPrefix(parent+"/", real+"/"): // a link that leads nowhere, or in a circle
 		case info.IsDir:
 			d.copyLocal(work, path)
@@ -60,7 +60,7 @@ func (d *draft) copyLocal(work, dir string) {
 // addProgram makes a stand-in that prints what a GPU detector printed.
 func (d *draft) addProgram(path string) {
 	for _, name := range [...]string{path, "./" + path, d.absolute(path)} {
-		if commands := survey.Replay(d.Snapshot, name); commands != "" {
+		if commands := survey.Replay(d.local, name); commands != "" {
 			d.files = append(d.files, txtar.File{Name: path, Data: []byte("#!/bin/sh\n" + commands + "exit 1\n")})
 			d.programs = append(d.programs, quote(path))
 			return
@@ -71,7 +71,7 @@ func (d *draft) addProgram(path string) {
 
 // addInput makes an empty stand-in, as clang wants its inputs to exist.
 func (d *draft) addInput(path string) {
-	if path == "-" || path == "" || path[0] == '@' || strings.HasPrefix(path, "/dev/") || machine.Exists(d.Snapshot, path) {
+	if path == "-" || path == "" || path[0] == '@' || strings.HasPrefix(path, "/dev/") || machine.Exists(d.local, path) {
 		return
 	}
 	list, entry := &d.edits, quote("+"+d.absolute(path))
@@ -102,8 +102,10 @@ func (d *draft) move(word string) string {
 	switch whole := d.absolute(path); {
 	case d.isLocal(path):
 		return flag + "$WORK" + strings.TrimSuffix(quote("/"+d.relative(path)), "/.")
-	case !strings.HasPrefix(path, "/dev/") && (machine.Exists(d.Snapshot, path) || slices.Contains(d.edits, quote("+"+whole))):
+	case !strings.HasPrefix(path, "/dev/") && d.Snapshot != nil && (machine.Exists(d.Snapshot, whole) || slices.Contains(d.edits, quote("+"+whole))):
 		return flag + "$ROOT" + quote(whole)
+	case d.Snapshot != d.local:
+		return flag + quote(whole)
 	}
 	return quote(word)
 }

@@ -1,21 +1,19 @@
 package judge
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/build/ask"
 	"github.com/gdriver/gdriver/internal/plan/corpus"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -29,9 +27,13 @@ var (
 	randomDigits  = regexp.MustCompile(`-[0-9a-f]{6}\b`)
 )
 
-func newAnswer(status int, stdout, stderr, tempDir string) Answer {
+func newAnswer(a ask.Answer, tempDir string) Answer {
+	status := "0"
+	if a.Failed {
+		status = cmp.Or(a.Crash, "1")
+	}
 	var kept strings.Builder
-	for line := range strings.Lines(fmt.Sprintf("exit %d\n%s--- stderr\n%s", status, stdout, stderr)) {
+	for line := range strings.Lines(fmt.Sprintf("exit %s\n%s--- stderr\n%s", status, a.Stdout, a.Stderr)) {
 		if line != " (in-process)\n" && !strings.Contains(line, "clang version ") {
 			kept.WriteString(line)
 		}
@@ -51,8 +53,6 @@ func (a Answer) status() string {
 	return strings.TrimPrefix(first, "exit ")
 }
 
-var errHangs = errors.New("no answer in a minute")
-
 // run starts a program under the name that the case calls it by.
 func (j *Judge) run(ctx context.Context, program string, command corpus.Command) (Answer, error) {
 	tempDir, err := os.MkdirTemp("", "judge-")
@@ -60,48 +60,24 @@ func (j *Judge) run(ctx context.Context, program string, command corpus.Command)
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(tempDir) }()
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errHangs)
-	defer cancel()
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, command.Argv[1:]...)
-	cmd.Args[0] = j.clang(command.Argv[0])
-	cmd.Dir, cmd.Env = j.places.Work, append([]string{"TMPDIR=" + tempDir}, command.Env...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	switch err := cmd.Run(); {
-	case cmd.ProcessState != nil && errors.Is(context.Cause(ctx), errHangs):
-		return newAnswer(-1, "", errHangs.Error(), tempDir), nil // as good as a crash
-	case cmd.ProcessState == nil || ctx.Err() != nil:
-		return "", errors.Join(err, ctx.Err())
+	question := ask.Question{
+		Argv: append([]string{j.clang(command.Argv[0])}, command.Argv[1:]...), Dir: j.places.Work, Env: append([]string{"TMPDIR=" + tempDir}, command.Env...),
 	}
-	// A signal from outside, such as an interrupt, must not be kept as clang's answer.
-	if state := cmd.ProcessState.String(); slices.Contains([]string{"signal: interrupt", "signal: terminated", "signal: killed"}, state) {
-		return "", errors.New(state)
-	}
-	return newAnswer(cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), tempDir), nil
+	answer, err := ask.Program(ctx, program, question, time.Minute)
+	return newAnswer(answer, tempDir), err
 }
 
 // model returns gdriver's answer. Text that only clang has is, by design, clang's.
-func (j *Judge) model(ctx context.Context, command corpus.Command, clangs Answer) (answer Answer, err error) {
+func (j *Judge) model(ctx context.Context, command corpus.Command, clangs Answer) (Answer, error) {
 	if j.Gdriver != "" {
 		command.Env = append(command.Env, "GDRIVER_STRICT=1", "GDRIVER_CLANG="+j.clang(command.Argv[0]))
 		return j.run(ctx, j.Gdriver, command)
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			answer = newAnswer(2, "", fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()), modelTempDir)
-		}
-	}()
-	c := driver.Plan(j.machine(command), command.Argv)
-	if c.Intent == driver.AskClang {
+	answer := ask.Model(j.machine(command), command.Argv)
+	if answer.NeedsClang {
 		return clangs, nil
 	}
-	var stdout, stderr strings.Builder
-	err = c.Print(&stdout, &stderr)
-	status := 0
-	if c.Failed() {
-		status = 1
-	}
-	return newAnswer(status, stdout.String(), stderr.String(), modelTempDir), err
+	return newAnswer(answer, modelTempDir), nil
 }
 
 const modelTempDir = "/judge-temporaries"
@@ -110,7 +86,7 @@ const modelTempDir = "/judge-temporaries"
 func (j *Judge) machine(command corpus.Command) machine.Machine {
 	live := j.machines[command.Argv[0]]
 	live.Dir = j.places.Work
-	return piped{live, append([]string{"TMPDIR=" + modelTempDir}, command.Env...)}
+	return ask.Piped(live, append([]string{"TMPDIR=" + modelTempDir}, command.Env...), true)
 }
 
 // Refused returns the cases that the model refuses. It starts no clang.
@@ -137,21 +113,4 @@ func (j *Judge) Refused(cases []corpus.Case) ([]corpus.Case, error) {
 		}
 	}
 	return refused, nil
-}
-
-// piped is the machine that a process sees which has the given environment and no terminal.
-type piped struct {
-	machine.Machine
-	env []string
-}
-
-func (piped) Terminal() machine.Terminal { return machine.Terminal{} }
-
-func (p piped) LookupEnv(name string) (string, bool) {
-	for _, entry := range slices.Backward(p.env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value, true
-		}
-	}
-	return "", false
 }

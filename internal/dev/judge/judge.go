@@ -12,9 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 
+	"github.com/gdriver/gdriver/internal/base/parallel"
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 	"github.com/gdriver/gdriver/internal/plan/corpus"
 	"github.com/gdriver/gdriver/machine"
@@ -72,7 +71,7 @@ type Judge struct {
 func New(llvm string) (*Judge, error) {
 	tools := reftools.ToolsDir()
 	j := &Judge{home: filepath.Join(tools, "judge"), machines: map[string]machine.Live{}}
-	work, err := layOut(j.home, corpus.Files())
+	work, err := layOut(j.home)
 	if err != nil {
 		return nil, err
 	}
@@ -122,21 +121,18 @@ func (j *Judge) Knows(c corpus.Case) bool {
 
 // each works on as many cases at once as there are processors.
 func (j *Judge) each(cases []corpus.Case, fill func(*Result, corpus.Command) error) ([]Result, error) {
-	results, failures := make([]Result, len(cases)), make([]error, runtime.GOMAXPROCS(0))
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for worker := range failures {
-		workers.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(cases) && failures[worker] == nil; i = int(taken.Add(1)) - 1 {
-				command, err := j.command(cases[i])
-				if results[i].Case = cases[i]; err == nil {
-					err = fill(&results[i], command)
-				}
-				failures[worker] = err
-			}
-		})
-	}
-	workers.Wait()
+	results, failures := make([]Result, len(cases)), make([]error, len(cases))
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	parallel.Each(ctx, len(cases), runtime.GOMAXPROCS(0), func(i int) {
+		command, err := j.command(cases[i])
+		if results[i].Case = cases[i]; err == nil {
+			err = fill(&results[i], command)
+		}
+		if failures[i] = err; err != nil {
+			stop()
+		}
+	})
 	return results, cmp.Or(failures...)
 }
 

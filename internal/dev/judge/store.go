@@ -15,10 +15,10 @@ import (
 
 func digest(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
 
-// layOut returns a folder below home that holds the files. Its name follows from them, so
+// layOut returns a folder below home that holds the corpus's files. Its name follows from them, so
 // that kept answers stay true, and it appears whole, so that judges can share it.
-func layOut(home string, files []corpus.File) (string, error) {
-	work := filepath.Join(home, "work-"+digest(fmt.Sprint(files))[:8])
+func layOut(home string) (string, error) {
+	work := filepath.Join(home, "work-"+digest(fmt.Sprint(corpus.Files()))[:8])
 	if _, err := os.Stat(work); err == nil {
 		return work, nil
 	}
@@ -30,14 +30,8 @@ func layOut(home string, files []corpus.File) (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(draft) }()
-	for _, f := range files {
-		path, mode := filepath.Join(draft, f.Name), os.FileMode(0o666)
-		if f.Executable {
-			mode = 0o777
-		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.Data, mode)); err != nil {
-			return "", err
-		}
+	if err := corpus.LayOut(draft); err != nil {
+		return "", err
 	}
 	if err := os.Rename(draft, work); err != nil && !errors.Is(err, os.ErrExist) {
 		return "", err
@@ -49,7 +43,7 @@ func layOut(home string, files []corpus.File) (string, error) {
 type answerCache string
 
 // answerVersion changes whenever the way that clang is asked, or its answer kept, does.
-const answerVersion = 1
+const answerVersion = 2
 
 // Neither constructor can fail without options.
 var (

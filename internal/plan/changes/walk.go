@@ -16,8 +16,16 @@ import (
 // Causes knows which change between releases brings about which difference between plans.
 type Causes map[plandiff.Change]*release.Change
 
+// MayExplain reports whether a walk sees differences of this kind.
+func MayExplain(d plandiff.Change) bool {
+	return d.IsOfFlag() || d.IsOfPipeline() || d.Section == plandiff.DiagnosticsSection
+}
+
 // Of returns the cause of a difference, or nil.
 func (c Causes) Of(difference plandiff.Change) *release.Change {
+	if !MayExplain(difference) {
+		return nil
+	}
 	for _, key := range keysOf(difference) {
 		if cause := c[key]; cause != nil {
 			return cause

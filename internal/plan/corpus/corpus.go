@@ -5,8 +5,11 @@ package corpus
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,10 +58,17 @@ func (c Case) Command(p Places) (Command, error) {
 		words[i] = places.Replace(word)
 	}
 	env, argv := words[:program:program], words[program:]
-	if !slices.ContainsFunc(argv, query().MatchString) {
+	if !IsQuery(argv) {
 		argv = slices.Insert(argv, 1, "-###")
 	}
 	return Command{Env: env, Argv: argv}, nil
+}
+
+// IsQuery reports whether a command line asks for some other text than a plan.
+func IsQuery(argv []string) bool {
+	return slices.ContainsFunc(argv, func(word string) bool {
+		return (strings.Contains(word, "print-") || strings.HasPrefix(word, "-dump")) && query().MatchString(word)
+	})
 }
 
 var query = lazyPattern(`^(-ccc-print-|--?print-|-dump(machine|version)$)`)
@@ -104,4 +114,18 @@ func Files() []File {
 		list = append(list, File{f.Name, f.Data, strings.Contains(f.Name, "/bin/")})
 	}
 	return list
+}
+
+// LayOut writes the Files.
+func LayOut(dir string) error {
+	for _, f := range Files() {
+		path, mode := filepath.Join(dir, f.Name), os.FileMode(0o666)
+		if f.Executable {
+			mode = 0o777
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.Data, mode)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

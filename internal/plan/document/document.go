@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gdriver/gdriver/internal/base/jsonfile"
 	"github.com/gdriver/gdriver/options"
@@ -102,4 +103,16 @@ func (d *Plan) check() error {
 		}
 	}
 	return nil
+}
+
+// Readable is the stem of an intermediate file. It keeps what no tool stumbles over:
+// several split their arguments at commas.
+func Readable(name string) string {
+	const longest = 80
+	return strings.Map(func(r rune) rune {
+		if r == '-' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' {
+			return r
+		}
+		return '_'
+	}, name[:min(len(name), longest)])
 }

@@ -6,7 +6,6 @@ package joblog
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ func toolOf(argv []string) string {
 	if len(argv) > 1 && (argv[1] == "-cc1" || argv[1] == "-cc1as") {
 		return argv[1][1:]
 	}
-	name := strings.TrimRight(strings.TrimSuffix(path.Base(argv[0]), ".exe"), "-.0123456789")
+	name := strings.TrimRight(programName(argv[0]), "-.0123456789")
 	for _, known := range [...]struct {
 		ending string
 		tool   jobs.Tool
@@ -76,10 +75,24 @@ func toolOf(argv []string) string {
 		}
 	}
 	// --ld-path= can give a linker any name.
-	if strings.HasPrefix(name, "ld.") || strings.Contains(name, "-ld.") || slices.Contains(argv, "--eh-frame-hdr") {
+	if name == "link" || name == "lld-link" || strings.HasPrefix(name, "ld.") || strings.Contains(name, "-ld.") || slices.Contains(argv, "--eh-frame-hdr") {
 		return jobs.Linker.String()
 	}
 	return cmp.Or(name, "job")
+}
+
+func isTool(name string) bool {
+	for tool := jobs.Compiler; tool <= jobs.Driver; tool++ {
+		if name == tool.String() {
+			return true
+		}
+	}
+	return false
+}
+
+// programName takes a path of any system.
+func programName(program string) string {
+	return strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe")
 }
 
 // value returns the word after a flag, or with a final "=" the rest of the flag's word.
@@ -108,6 +121,8 @@ func (j *Job) findFiles(writers map[string]int) {
 			j.Outputs = append(j.Outputs, j.Argv[i])
 		case name == "-output":
 			j.Outputs = append(j.Outputs, value)
+		case strings.HasPrefix(word, "-out:"):
+			j.Outputs = append(j.Outputs, word[len("-out:"):])
 		case name == "-outputs":
 			j.Outputs = append(j.Outputs, strings.Split(value, ",")...)
 		case j.Tool == jobs.Packager.String() && name == "--image" && !j.has("-o"):
@@ -131,18 +146,18 @@ func (j *Job) precedesOutput(i int) bool {
 
 // noteInputs finds files as whole words and within words such as "kind=elf,file=a.o".
 func (j *Job) noteInputs(word string, writers map[string]int) {
-	for rest, more := word, word != "-"; more; _, rest, more = strings.Cut(rest, "=") {
-		for _, file := range [...]string{rest, firstField(rest)} {
-			if writer, ok := writers[file]; ok && !slices.Contains(j.Inputs, Input{file, writer}) {
-				j.Inputs = append(j.Inputs, Input{file, writer})
+	const longestPath = 4096
+	for rest, more := word, word != "-" && len(writers) > 0; more; _, rest, more = strings.Cut(rest, "=") {
+		// A name may have commas of its own.
+		for end := range min(len(rest), longestPath) + 1 {
+			if end < len(rest) && rest[end] != ',' {
+				continue
+			}
+			if writer, ok := writers[rest[:end]]; ok && !slices.Contains(j.Inputs, Input{rest[:end], writer}) {
+				j.Inputs = append(j.Inputs, Input{rest[:end], writer})
 			}
 		}
 	}
-}
-
-func firstField(text string) string {
-	field, _, _ := strings.Cut(text, ",")
-	return field
 }
 
 // place finds the side and the GPU architecture in the job's own words.

@@ -98,9 +98,10 @@ func TestWordsSurviveBothForms(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(buildOutput)
+	f.Add(manglings["fold"](cleanLog, 72))
 	f.Add("error: x\n[ld:host] ld\n  -o \"a b\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, parse := range []func(string) (*Log, error){Parse, ParseGolden} {
+		for _, parse := range []func(string) (*Log, error){Parse, ParseMangled, ParseGolden} {
 			log, err := parse(text)
 			if err != nil {
 				continue

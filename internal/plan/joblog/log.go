@@ -2,7 +2,6 @@ package joblog
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
@@ -12,6 +11,10 @@ type Log struct {
 	Jobs []Job
 	// Diagnostics are the driver's own, without its name in front.
 	Diagnostics []string
+	// Others are the remaining lines that are not empty.
+	Others []string
+	// Installation is the folder above clang's, if the log says so and the system does not share it.
+	Installation string
 }
 
 // LineError is a fault in one line of a log or a golden file.
@@ -22,9 +25,28 @@ type LineError struct {
 
 func (e *LineError) Error() string { return fmt.Sprintf("%d: %s", e.Line, e.Text) }
 
-// Parse picks the jobs and diagnostics out of a build's output. Other lines are passed
+// Parse picks the jobs and diagnostics out of what a driver printed. Other lines are passed
 // over. A job that breaks off gives a *LineError.
-func Parse(text string) (*Log, error) {
+func Parse(text string) (*Log, error) { return parse(text, func(number int) int { return number }) }
+
+// ParseMangled is Parse for a log that may have been wrapped, quoted in a mail or continued with "\".
+func ParseMangled(text string) (*Log, error) {
+	lines, err := unwrap(text)
+	if err != nil {
+		return nil, err
+	}
+	var whole strings.Builder
+	for i, l := range lines {
+		// No job starts so, but the rest of one does.
+		if rest := strings.TrimSpace(l.text); i > 0 && strings.HasPrefix(rest, `"-`) && strings.Contains(rest, `" "`) && strings.HasSuffix(strings.TrimSpace(lines[i-1].text), `"`) {
+			return nil, &LineError{l.number, "this is a part of a job whose start is missing; was the log cut or wrapped?"}
+		}
+		whole.WriteString(l.text + "\n")
+	}
+	return parse(whole.String(), func(number int) int { return lines[number-1].number })
+}
+
+func parse(text string, original func(number int) int) (*Log, error) {
 	log := &Log{}
 	var commands [][]string
 	for number := 1; text != ""; number++ {
@@ -32,16 +54,21 @@ func Parse(text string) (*Log, error) {
 		if start := jobStart(line); start >= 0 {
 			argv, size, problem := splitJob(text[start:])
 			if problem != "" {
-				return nil, &LineError{number, problem}
+				return nil, &LineError{original(number), problem}
 			}
 			commands = append(commands, argv)
 			number += strings.Count(text[:start+size], "\n")
 			_, rest, _ = strings.Cut(text[start+size:], "\n")
 		} else if diagnostic, ok := driverDiagnostic(line); ok {
 			log.Diagnostics = append(log.Diagnostics, diagnostic)
+		} else if dir, ok := strings.CutPrefix(line, "InstalledDir: "); ok {
+			log.Installation = Installation(strings.ReplaceAll(strings.TrimSpace(dir), `\`, "/") + "/clang")
+		} else if line != "" {
+			log.Others = append(log.Others, line)
 		}
 		text = rest
 	}
+	fromWindows(commands)
 	log.Jobs = Describe(commands)
 	return log, nil
 }
@@ -54,11 +81,11 @@ func jobStart(line string) int {
 		return -1
 	}
 	program, rest, closed := strings.Cut(line[start+1:], `" `)
-	if !closed || program == "" || strings.Contains(program, `"`) || strings.Contains(line[:start], " | ") && !strings.HasPrefix(rest, `"-`) {
+	if !closed || program == "" || program[0] == '-' || strings.Contains(program, `"`) || strings.Contains(line[:start], " | ") && !strings.HasPrefix(rest, `"-`) {
 		return -1
 	}
 	tool := toolOf([]string{program})
-	isKnown := tool != path.Base(program) || slices.Contains([]string{"ld", "as", "ar", "objcopy", "clang", "ptxas", "fatbinary", "nvlink", "llvm-link"}, tool)
+	isKnown := isTool(tool)
 	isAlone := strings.TrimSpace(line[:start]) == ""
 	switch {
 	case strings.HasPrefix(rest, `"-cc1`), strings.HasPrefix(rest, "-cc1"):
@@ -120,7 +147,11 @@ func unescape(word string) string {
 // driverDiagnostic tells "clang++: warning: ..." from what make or a compile says.
 func driverDiagnostic(line string) (string, bool) {
 	before, message, _ := strings.Cut(strings.TrimRight(line, " \t"), ": ")
-	name := before[strings.LastIndexAny(before, " \t/")+1:]
+	// PowerShell puts "clang.exe : " before the first line.
+	if strings.HasSuffix(before, " ") {
+		before, message, _ = strings.Cut(message, ": ")
+	}
+	name := programName(before[strings.LastIndexAny(before, " \t")+1:])
 	isDriver := strings.Contains(name, "clang") && !strings.Contains(name, "wrapper") ||
 		slices.Contains([]string{"gdriver", "cc", "c++", "cpp", "hipcc"}, name)
 	return message, isDriver && !strings.Contains(name, ":") && hasSeverity(message)
@@ -129,4 +160,13 @@ func driverDiagnostic(line string) (string, bool) {
 func hasSeverity(message string) bool {
 	severity, _, _ := strings.Cut(message+" ", ": ") // the text may be empty, and its blank trimmed
 	return severity == "error" || severity == "warning" || severity == "note" || severity == "remark" || severity == "fatal error"
+}
+
+// IsPreamble holds for the lines in which clang tells of itself and of what it has found.
+func IsPreamble(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.Contains(line, "clang version ") || slices.ContainsFunc([]string{
+		"Target: ", "Thread model: ", "InstalledDir: ", "Build config: ", "Configuration file: ", "System configuration ", "User configuration ",
+		"(in-process)", "Found ", "Selected ", "Candidate ", "clang -cc1 version",
+	}, func(start string) bool { return strings.HasPrefix(line, start) })
 }

@@ -2,7 +2,6 @@ package joblog
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +21,8 @@ type Normalizer struct {
 	randoms map[string]bool
 	renamed map[string]string
 	uses    map[string]int
+	// KeepsCUIDs leaves the hashes as they are.
+	KeepsCUIDs bool
 }
 
 // NewNormalizer returns a normalizer for which the places named TempName hold the
@@ -31,7 +32,7 @@ func NewNormalizer(places ...Place) *Normalizer {
 	slices.SortStableFunc(places, func(a, b Place) int {
 		return cmp.Or(cmp.Compare(len(b.Path), len(a.Path)), cmp.Compare(a.Name, b.Name)) // $TMP before $WORK
 	})
-	return &Normalizer{places, map[string]bool{}, map[string]string{}, map[string]int{}}
+	return &Normalizer{places: places, randoms: map[string]bool{}, renamed: map[string]string{}, uses: map[string]int{}}
 }
 
 // Places only puts names in the place of folders.
@@ -46,11 +47,12 @@ func (n *Normalizer) Places(text string) string {
 func (n *Normalizer) Text(text string) string {
 	text = n.Places(text)
 	n.findRandoms(text)
-	return maskCUIDs(n.renameTemps(text))
+	return n.maskCUIDs(n.renameTemps(text))
 }
 
 // Log normalises a plan.
 func (n *Normalizer) Log(log *Log) *Log {
+	log = log.withPercents()
 	commands := make([][]string, len(log.Jobs))
 	lines := make([]string, len(log.Jobs))
 	for i, job := range log.Jobs {
@@ -59,11 +61,14 @@ func (n *Normalizer) Log(log *Log) *Log {
 		n.findRandoms(lines[i])
 	}
 	for i, line := range lines {
-		commands[i] = strings.Split(maskCUIDs(n.renameTemps(line)), "\x00")
+		commands[i] = strings.Split(n.maskCUIDs(n.renameTemps(line)), "\x00")
 	}
 	out := &Log{Jobs: Describe(commands)}
 	for _, diagnostic := range log.Diagnostics {
 		out.Diagnostics = append(out.Diagnostics, n.Text(diagnostic))
+	}
+	for _, other := range log.Others {
+		out.Others = append(out.Others, n.Text(other))
 	}
 	return out
 }
@@ -93,7 +98,7 @@ func replacePath(text, old, name string) string {
 // startsWithTemp tells temporary files from the user's, who may well work in /tmp.
 func startsWithTemp(text string) bool {
 	name, ok := strings.CutPrefix(text, "/")
-	return ok && lastRandom(firstName(name)) != ""
+	return ok && randomOfFirst(name) != ""
 }
 
 // startsPath reports whether a path can start after this text: at a separator, or
@@ -135,17 +140,29 @@ func lastRandom(name string) string {
 
 const nameEnds = "\x00\n\"/,"
 
-func firstName(text string) string {
-	if end := strings.IndexAny(text, nameEnds); end >= 0 {
-		return text[:end]
+// randomOfFirst returns the digits of the name that a text starts with. The characters that
+// end a name may also be in one, so it reads on while there are none, up to the end of a word.
+func randomOfFirst(text string) string {
+	const longestName = 255
+	text = text[:min(len(text), longestName)]
+	for from := 0; ; {
+		size := strings.IndexAny(text[from:], nameEnds)
+		if size < 0 {
+			return lastRandom(text)
+		}
+		end := from + size
+		rest := text[end:]
+		if random := lastRandom(text[:end]); random != "" || rest[0] == 0 || rest[0] == '/' || strings.HasPrefix(rest, `" `) || strings.HasPrefix(rest, "\"\n") {
+			return random
+		}
+		from = end + 1
 	}
-	return text
 }
 
 func (n *Normalizer) findRandoms(text string) {
 	for found := true; found; {
 		if _, text, found = strings.Cut(text, TempName+"/"); found {
-			if random := lastRandom(firstName(text)); random != "" {
+			if random := randomOfFirst(text); random != "" {
 				n.randoms[random] = true
 			}
 		}
@@ -187,7 +204,10 @@ func (n *Normalizer) rename(name, stem, ext string) string {
 }
 
 // maskCUIDs hides the hashes, which depend on paths. One that the user chose stays.
-func maskCUIDs(text string) string {
+func (n *Normalizer) maskCUIDs(text string) string {
+	if n.KeepsCUIDs {
+		return text
+	}
 	parts := strings.Split(text, "-cuid=")
 	for i, part := range parts[1:] {
 		const shortest, longest = 12, 16 // leading zeros are not printed
@@ -196,52 +216,4 @@ func maskCUIDs(text string) string {
 		}
 	}
 	return strings.Join(parts, "-cuid=")
-}
-
-// Places finds the folders of the machine that the plan was made on: the working
-// folder, the temporary one, and clang's own.
-func (l *Log) Places() []Place {
-	var places []Place
-	add := func(dir, name string) {
-		if place := (Place{dir, name}); path.IsAbs(dir) && !slices.Contains(places, place) {
-			places = append(places, place)
-		}
-	}
-	for i := range l.Jobs {
-		job := &l.Jobs[i]
-		for _, input := range job.Inputs {
-			if dir, ok := tempDir(input.Path); ok {
-				add(dir, TempName)
-			}
-		}
-		add("/tmp", TempName) // for the outputs that no job reads
-		if job.Tool == "cc1" || job.Tool == "cc1as" {
-			add(job.value("-fdebug-compilation-dir="), "$WORK")
-			add(job.value("-resource-dir"), "$RESOURCE")
-			add(job.Argv[0], "$LLVM/bin/clang")
-		}
-		if job.Tool == "cc1" || job.Tool == "cc1as" || job.Tool == "linker-wrapper" {
-			add(Installation(job.Argv[0]), "$LLVM")
-		}
-	}
-	return places
-}
-
-// tempDir returns the folder that holds a temporary file, or a temporary folder with a file.
-func tempDir(file string) (string, bool) {
-	for range 2 {
-		dir, name := path.Split(file)
-		if file = strings.TrimSuffix(dir, "/"); lastRandom(name) != "" {
-			return file, true
-		}
-	}
-	return "", false
-}
-
-// Installation returns the folder above a program's, or "" if the system shares it.
-func Installation(program string) string {
-	if dir := path.Dir(path.Dir(program)); path.IsAbs(dir) && dir != "/usr" && dir != "/usr/local" {
-		return dir
-	}
-	return ""
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/gdriver/gdriver/jobs"
 )
 
-// tempFolder stands in commands for the folder of temporary files.
-const tempFolder = "TMP/"
+// TempFolder stands in commands for the folder of temporary files.
+const TempFolder = "TMP/"
 
 // names gives temporary files names without random digits, no two alike.
 type names struct {
@@ -54,7 +54,7 @@ func (n *names) path(f jobs.File) string { return n.file(f).path() }
 
 func (f File) path() string {
 	if f.IsTemp {
-		return tempFolder + f.Name
+		return TempFolder + f.Name
 	}
 	return f.Name
 }

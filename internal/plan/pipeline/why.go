@@ -196,7 +196,7 @@ func effectsOn(s, twin *Step, a *options.Arg) string {
 	}
 	// Names of temporary files, and the hash of all options, change with any option.
 	onlyIn := func(w Word, other []Word) bool {
-		return twin != nil && !strings.Contains(w.Text, tempFolder) && !strings.HasPrefix(w.Text, "-cuid=") &&
+		return twin != nil && !strings.Contains(w.Text, TempFolder) && !strings.HasPrefix(w.Text, "-cuid=") &&
 			!slices.ContainsFunc(other, func(o Word) bool { return o.Text == w.Text })
 	}
 	for _, w := range ours {

@@ -147,7 +147,7 @@ func (all reasons) trace(text string, own jobs.Reason, s *Step) jobs.Reason {
 			return reason
 		}
 	}
-	if strings.HasPrefix(text, tempFolder) || text == "-o" {
+	if strings.HasPrefix(text, TempFolder) || text == "-o" {
 		return jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper hands this file from one step to the next"}
 	}
 	return jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper asks for " + root.String() + " in this device link"}

@@ -14,10 +14,14 @@ import (
 
 // Diff is all that differs between two plans.
 type Diff struct {
+	// Outcome is how a driver ended, if that is all that differs, or it did not end well.
+	Outcome []string
+	// Toolkits say where GCC, CUDA or ROCm now is. Flags that differ only by that are left out.
+	Toolkits    []string
 	Diagnostics []Edit
-	Jobs        []JobDiff
-	// Remark, if set, has something to say of a change, or "".
-	Remark func(Change) string
+	// Text is the difference of the other lines, where they are the answer to a query.
+	Text []Edit
+	Jobs []JobDiff
 }
 
 // JobDiff is a job that differs. A or B is nil for a job that only one plan has.
@@ -29,8 +33,15 @@ type JobDiff struct {
 }
 
 // Normalized compares plans as drivers printed them, on whatever machines.
-func Normalized(a, b *joblog.Log) *Diff {
+func Normalized(a, b *joblog.Log) *Diff { return Compare(Normalize(a, b)) }
+
+// Normalize makes two such plans comparable.
+func Normalize(a, b *joblog.Log) (_, _ *joblog.Log) {
 	placesA, placesB := a.Places(), b.Places()
+	// A link alone does not show where its clang is.
+	if a.Installation != "" && b.Installation != "" {
+		placesA, placesB = append(placesA, joblog.Place{Path: a.Installation, Name: "$LLVM"}), append(placesB, joblog.Place{Path: b.Installation, Name: "$LLVM"})
+	}
 	// A working folder that both have stays, as it may hold the toolkit too.
 	isShared := func(p joblog.Place) bool {
 		return p.Name == "$WORK" && slices.Contains(placesA, p) && slices.Contains(placesB, p)
@@ -38,12 +49,27 @@ func Normalized(a, b *joblog.Log) *Diff {
 	normal := func(log *joblog.Log, places []joblog.Place) *joblog.Log {
 		return joblog.NewNormalizer(slices.DeleteFunc(slices.Clone(places), isShared)...).Log(log)
 	}
-	return Compare(normal(a, placesA), normal(b, placesB))
+	return normal(a, placesA), normal(b, placesB)
 }
 
 // Compare takes normalised plans. It pairs the jobs that do the same work and compares each pair.
-func Compare(a, b *joblog.Log) *Diff {
-	d := &Diff{Diagnostics: edits(a.Diagnostics, b.Diagnostics)}
+func Compare(a, b *joblog.Log) *Diff { return Filter{}.compare(a, b, &relocation{}) }
+
+// Compare also takes a toolkit that is elsewhere for one change, and compares the other lines.
+func (f Filter) Compare(a, b *joblog.Log) *Diff {
+	moves := relocationOf(a, b)
+	d := f.compare(a, b, moves)
+	if len(f.Only) > 0 {
+		inA, inB := f.Picks(a.Jobs), f.Picks(b.Jobs)
+		d.Diagnostics, d.Jobs = nil, slices.DeleteFunc(d.Jobs, func(job JobDiff) bool { return !inA[job.A] && !inB[job.B] })
+		return d
+	}
+	d.Text, d.Toolkits = moves.edits(f.kept(a.Others), f.kept(b.Others)), f.kept(moves.notes())
+	return d
+}
+
+func (f Filter) compare(a, b *joblog.Log, moves *relocation) *Diff {
+	d := &Diff{Diagnostics: moves.edits(f.kept(a.Diagnostics), f.kept(b.Diagnostics))}
 	partners := pairJobs(a.Jobs, b.Jobs)
 	inOrder := keptOrder(partners)
 	isPaired := make([]bool, len(b.Jobs))
@@ -54,7 +80,7 @@ func Compare(a, b *joblog.Log) *Diff {
 		}
 		isPaired[j] = true
 		change := JobDiff{A: &a.Jobs[i], B: &b.Jobs[j]}
-		change.compareWords()
+		change.compareWords(f, moves)
 		change.compareInputs(a.Jobs, b.Jobs, partners)
 		if !inOrder[i] {
 			change.Notes = append(change.Notes, "runs at another point of the plan")
@@ -72,7 +98,9 @@ func Compare(a, b *joblog.Log) *Diff {
 }
 
 // Empty reports whether the plans are the same.
-func (d *Diff) Empty() bool { return len(d.Diagnostics)+len(d.Jobs) == 0 }
+func (d *Diff) Empty() bool {
+	return len(d.Outcome)+len(d.Toolkits)+len(d.Diagnostics)+len(d.Text)+len(d.Jobs) == 0
+}
 
 // pairJobs returns for each job of a its partner in b, or -1. Each round asks for less
 // likeness than the one before.
@@ -126,14 +154,14 @@ func keptOrder(partners []int) []bool {
 	return kept
 }
 
-func (d *JobDiff) compareWords() {
+func (d *JobDiff) compareWords(f Filter, moves *relocation) {
 	if before, after := d.A.Argv[0], d.B.Argv[0]; d.A.Tool != d.B.Tool {
 		d.Notes = append(d.Notes, "now runs "+path.Base(after)+" in place of "+path.Base(before))
-	} else if before != after {
+	} else if before != after && !moves.explains(before, after) {
 		d.Notes = append(d.Notes, "now runs "+after+" in place of "+before)
 	}
 	if !slices.Equal(d.A.Argv[1:], d.B.Argv[1:]) {
-		d.Flags = edits(d.A.Flags(), d.B.Flags())
+		d.Flags = moves.edits(f.kept(d.A.Flags()), f.kept(d.B.Flags()))
 	}
 }
 

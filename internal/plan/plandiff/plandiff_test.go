@@ -2,6 +2,7 @@ package plandiff
 
 import (
 	"flag"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -52,13 +53,14 @@ ld:host -> linker-wrapper:host
 
 func TestSummaryCountsEachChangeOnce(t *testing.T) {
 	var summary Summary
-	for name, extra := range map[string]string{"a": "", "b": "", "c": " -g"} {
+	for i, extra := range []string{"", "", " -g"} {
+		name := "abc"[i : i+1]
 		command := "clang -cc1 -main-file-name " + name + ".c -o out/" + name + ".o"
-		summary.Add(name+".c", Compare(plan(command), plan(command+" -split-dwarf-file out/"+name+".dwo"+extra)).Changes())
+		summary.Add(i, Compare(plan(command), plan(command+" -split-dwarf-file out/"+name+".dwo"+extra)).Changes())
 	}
-	summary.Add("same.c", nil)
-	const want = "3 of 4 commands differ\n\ncc1:host\n  3x + -split-dwarf-file NAME.dwo\n  1x + -g  (c.c)\n"
-	if diff := cmp.Diff(want, summary.String()); diff != "" {
+	summary.Add(3, nil)
+	const want = "cc1:host\n  3x + -split-dwarf-file NAME.dwo  ([0 1 2])\n  1x + -g  ([2])\n"
+	if diff := cmp.Diff(want, summary.Text(func(t *Tally) string { return fmt.Sprint(t.Commands) })); diff != "" || summary.Changed != 3 || summary.Commands != 4 {
 		t.Error(diff)
 	}
 }

@@ -8,8 +8,11 @@ import (
 
 // String shows what changed in the pipeline, then the diagnostics, then the flags. Jobs
 // whose flags changed alike share an entry.
-func (d *Diff) String() string {
-	var pipeline, diagnostics []line
+func (d *Diff) String() string { return d.Show() }
+
+// Show is String with remarks. Each has something to say of a change, or "".
+func (d *Diff) Show(remarks ...func(Change) string) string {
+	general := map[string][]line{}
 	var flags entries
 	for i := range d.Jobs {
 		job := &d.Jobs[i]
@@ -18,20 +21,23 @@ func (d *Diff) String() string {
 			title += " (" + source + ")"
 		}
 		for _, note := range job.Notes {
-			pipeline = append(pipeline, line{title + " " + note + job.outline(), job.noteChange(note)})
+			general[pipelineSection] = append(general[pipelineSection], line{title + " " + note + job.outline(), job.noteChange(note)})
 		}
 		var lines []line
 		for _, edit := range job.Flags {
 			lines = append(lines, line{edit.String(), job.flagChange(edit)})
 		}
 		if len(lines) > 0 {
-			flags.add(title, indented(lines, d.Remark))
+			flags.add(title, indented(lines, remarks))
 		}
 	}
-	for _, edit := range d.Diagnostics {
-		diagnostics = append(diagnostics, line{edit.String(), diagnosticChange(edit)})
+	for _, change := range d.general() {
+		general[change.Section] = append(general[change.Section], line{change.Text, change})
 	}
-	sections := []string{section(pipelineSection, pipeline, d.Remark), section(diagnosticsSection, diagnostics, d.Remark)}
+	var sections []string
+	for _, title := range generalSections {
+		sections = append(sections, section(title, general[title], remarks))
+	}
 	for _, e := range flags.list {
 		sections = append(sections, strings.Join(e.titles, "\n")+"\n"+e.body)
 	}
@@ -74,33 +80,32 @@ type line struct {
 }
 
 // indented puts a remark once, below the run of lines that it is about.
-func indented(lines []line, remark func(Change) string) string {
-	remarks := make([]string, len(lines)+1)
-	for i := 0; i < len(lines) && remark != nil; i++ {
-		remarks[i] = remark(lines[i].change)
-	}
+func indented(lines []line, remarks []func(Change) string) string {
 	var text strings.Builder
-	run := 0
+	runs := make([]int, len(remarks))
 	for i, l := range lines {
 		text.WriteString("  " + l.text + "\n")
-		if run++; remarks[i] == remarks[i+1] {
-			continue
+		for n, remark := range remarks {
+			said := remark(l.change)
+			if runs[n]++; i+1 < len(lines) && said == remark(lines[i+1].change) {
+				continue
+			}
+			if said != "" && runs[n] > 1 {
+				fmt.Fprintf(&text, "      ^ these %d, %s\n", runs[n], said)
+			} else if said != "" {
+				fmt.Fprintf(&text, "      ^ %s\n", said)
+			}
+			runs[n] = 0
 		}
-		if remarks[i] != "" && run > 1 {
-			fmt.Fprintf(&text, "      ^ these %d, %s\n", run, remarks[i])
-		} else if remarks[i] != "" {
-			fmt.Fprintf(&text, "      ^ %s\n", remarks[i])
-		}
-		run = 0
 	}
 	return text.String()
 }
 
-func section(title string, lines []line, remark func(Change) string) string {
+func section(title string, lines []line, remarks []func(Change) string) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	return title + "\n" + indented(lines, remark)
+	return title + "\n" + indented(lines, remarks)
 }
 
 func joinSections(sections []string) string {

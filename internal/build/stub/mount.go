@@ -1,4 +1,4 @@
-package harness
+package stub
 
 import (
 	"cmp"
@@ -13,12 +13,13 @@ import (
 // mounted is a machine on which a stub appears below its root, as if it were laid out.
 type mounted struct {
 	machine.Machine
-	*stub
+	*Stub
 	clang machine.Clang
 }
 
-func (b *stub) mount(m machine.Machine, clang machine.Clang) machine.Machine {
-	clang.Path = b.root + clang.Path
+// Mount returns m with the stub below its root, and this clang in it.
+func (b *Stub) Mount(m machine.Machine, clang machine.Clang) machine.Machine {
+	clang.Path = b.Root + clang.Path
 	clang.FoundAt = clang.Path
 	return &mounted{m, b, clang}
 }
@@ -26,11 +27,11 @@ func (b *stub) mount(m machine.Machine, clang machine.Clang) machine.Machine {
 // pick returns the machine that knows a path, and its name there. The distribution is
 // the stub's, although clang reads those files outside its sysroot.
 func (m *mounted) pick(path string) (machine.Machine, string) {
-	if rest, ok := strings.CutPrefix(path, m.root); ok && (rest == "" || rest[0] == '/') {
-		return m.snapshot, cmp.Or(rest, "/")
+	if rest, ok := strings.CutPrefix(path, m.Root); ok && (rest == "" || rest[0] == '/') {
+		return m.Snapshot, cmp.Or(rest, "/")
 	}
 	if rawpath.Dir(path) == "/etc" || path == "/usr/lib/os-release" {
-		return m.snapshot, path
+		return m.Snapshot, path
 	}
 	return m.Machine, path
 }
@@ -61,7 +62,7 @@ func (m *mounted) RealPath(path string) (string, error) {
 	on, inner := m.pick(path)
 	real, err := on.RealPath(inner)
 	if inner != path && err == nil {
-		real = m.root + strings.TrimSuffix(real, "/")
+		real = m.Root + strings.TrimSuffix(real, "/")
 	}
 	return real, err
 }
@@ -70,7 +71,7 @@ func (m *mounted) Run(argv []string) ([]byte, error) {
 	on, program := m.pick(argv[0])
 	out, err := on.Run(slices.Concat([]string{program}, argv[1:]))
 	if program != argv[0] && err != nil {
-		err = errors.New(m.root + err.Error()) // the message starts with the program
+		err = errors.New(m.Root + err.Error()) // the message starts with the program
 	}
 	return out, err
 }
