@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/options"
 )
 
@@ -66,7 +67,11 @@ func (b *Base) HostViewFor(args *options.Args, arch string, device actions.Offlo
 
 // DetectGPUs runs a vendor's detector, or the one given with --offload-arch-tool=.
 func (b *Base) DetectGPUs(args *options.Args, program, vendor string) ([]string, error) {
-	if a := args.Last(opt.OffloadArchToolEQ); a != nil {
+	option := opt.OffloadArchToolEQ
+	if program == "nvptx-arch" && !b.Has(release.OneDetectorOption) {
+		option = opt.NvptxArchToolEQ
+	}
+	if a := args.Last(option); a != nil {
 		program = a.Value()
 	} else {
 		program = b.ProgramPath(program)

@@ -437,7 +437,7 @@ func reciprocalEstimates(c *cc1) {
 			c.Report(msg.UnknownArgument, strings.TrimPrefix(item, "!"))
 			return
 		}
-		if slices.Contains(seen, names[0]) {
+		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(seen, name) }) {
 			c.Report(msg.InvalidValue, a.Name(), strings.TrimPrefix(item, "!"))
 			return
 		}

@@ -2,7 +2,6 @@ package instrument
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
@@ -53,7 +52,16 @@ func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command) {
 	if classes := s.enabled.kinds & cfi &^ cfiIcall; classes != 0 && !c.Args.Has(opt.FvisibilityEQ) {
 		c.Report(msg.OnlyAllowedWith, s.blame(classes), "-fvisibility=")
 	}
-	if s.enabled.has(memtagStack) && !slices.ContainsFunc(c.Job.Args, func(w jobs.Word) bool { return w.Text == "+mte" }) {
+	if s.enabled.has(memtagStack) && !hasFeature(c.Job.Args, "+mte") {
 		c.Report(needsMemtag)
 	}
+}
+
+func hasFeature(words []jobs.Word, feature string) bool {
+	for i := 1; i < len(words); i++ {
+		if words[i-1].Text == "-target-feature" && words[i].Text == feature {
+			return true
+		}
+	}
+	return false
 }
