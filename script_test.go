@@ -4,12 +4,15 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/gdriver/gdriver/harness"
+	"github.com/gdriver/gdriver/internal/cmd/test"
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/machine"
@@ -54,6 +57,18 @@ func withSampleTarget(t *testing.T, path string) func(*testscript.Env) error {
 			env.Setenv("CCC_OVERRIDE_OPTIONS", "#^--target="+target)
 		}
 		return nil
+	}
+}
+
+func TestFixturesReachEveryOffloadingOptionAndChange(t *testing.T) {
+	paths, err := harness.Find(scripts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner := test.Runner{Slots: runtime.NumCPU(), Progress: func(string) {}}
+	gaps, err := runner.Cover(t.Context(), "", slices.Collect(releases), paths)
+	if err != nil || len(gaps[0].Missed)+len(gaps[1].Missed) > 0 {
+		t.Error(err, test.CoverageText(gaps[:2]))
 	}
 }
 
