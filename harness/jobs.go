@@ -183,13 +183,14 @@ func (s *session) cmdPlan(ts *testscript.TestScript, neg bool, args []string) {
 		s.fail(ts, "usage: plan [SELECTOR] FILE")
 	}
 	name, got := args[len(args)-1], &joblog.Log{}
-	if len(args) == 2 {
+	switch {
+	case len(args) == 2:
 		for _, i := range s.someJobs(ts, args[0]) {
 			got.Jobs = append(got.Jobs, s.plan.Jobs[i])
 		}
-	} else if len(s.selectJobs(ts, "all"))+len(s.plan.Diagnostics) == 0 {
+	case len(s.selectJobs(ts, "all"))+len(s.plan.Diagnostics) == 0:
 		s.fail(ts, "%s", s.listJobs())
-	} else {
+	default:
 		got.Jobs, got.Diagnostics = s.plan.Jobs[:s.plan.outer], s.plan.Diagnostics
 	}
 	golden := got.Golden()

@@ -118,7 +118,7 @@ func (d *differ) connect() error {
 		d.Patience = cmp.Or(d.Patience, 10*time.Second)
 	}
 	d.Patience, d.Slots = cmp.Or(d.Patience, 2*time.Minute), builder.Slots
-	d.Planner.Stdin, d.Hold, d.Model, d.Progress = d.process.Stdin, d.holdSignals, d.models(d.command), d.progressLine()
+	d.Input, d.Hold, d.Model, d.Progress = d.Stdin, d.holdSignals, d.models(d.command), d.progressLine()
 	return nil
 }
 

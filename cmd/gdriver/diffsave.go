@@ -62,7 +62,7 @@ func (d *differ) pin(f diff.Finding, sides [2]*diff.Side) ([]byte, error) {
 		}
 	}
 	return test.Pin(test.Difference{
-		Change: f.Change, Argv: f.Command.Argv, Env: f.Command.Env, Dir: f.Command.Dir, Source: f.Command.Place.String(),
+		Change: f.Change, Argv: f.Command.Argv, Env: f.Command.Env, Dir: f.Command.Dir, Source: f.Command.Position(),
 		A: configs[0], B: configs[1], Machine: d.Snapshot, IsSample: d.command.machine == "" || d.command.machine == "sample",
 	})
 }

@@ -3,6 +3,7 @@ package cache
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -138,12 +139,11 @@ func (q *request) keep(h *hit) (err error) {
 	if err == nil {
 		err = q.shelf.PutRecord(q.key(), q.recordWith(e, q.entries(), h.footprint, e.footprint))
 	}
-	switch err { //nolint:errorlint // never wrapped
-	case nil:
+	switch {
+	case err == nil:
 		q.noteLatest(latest{key: q.key(), footprint: e.footprint})
-		return nil
-	case store.ErrTooLarge:
-		return err
+	case !errors.Is(err, store.ErrTooLarge):
+		return errCannotWrite
 	}
-	return errCannotWrite
+	return err
 }

@@ -113,12 +113,12 @@ func (p *probe) listFiles() error {
 	}
 	view := footprint.NewView(p.dir, &p.cache.digests)
 	for _, in := range p.inputs {
-		fact := view.Ask(footprint.Content, p.temps.expand(in.name))
-		if fact.Digest != in.digest {
+		switch fact := view.Ask(footprint.Content, p.temps.expand(in.name)); {
+		case fact.Digest != in.digest:
 			return footprint.ErrChanged
-		} else if p.job.IsCompile && !scratch.In(fact.Path) {
+		case p.job.IsCompile && !scratch.In(fact.Path):
 			p.recorder.See(watch.Use{Op: watch.Read, Path: fact.Path})
-		} else {
+		default:
 			p.job.Named = append(p.job.Named, fact)
 		}
 	}

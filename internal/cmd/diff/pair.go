@@ -69,7 +69,7 @@ func (p *Planner) Pair(ctx context.Context, textA, textB string) (*Report, []err
 
 func (p *Planner) planOf(ctx context.Context, o operand, onStub bool) (plan *Plan, err error) {
 	if o.compiler == nil {
-		plan, err = readPlan(o.text, p.Stdin)
+		plan, err = readPlan(o.text, p.Input)
 	} else if plan, err = p.askOnce(ctx, o, onStub); err != nil {
 		err = fmt.Errorf("%s: %w", o.text, err)
 	}

@@ -21,7 +21,8 @@ type Planner struct {
 	// Patience is how long a real clang has for one command.
 	Patience time.Duration
 	Slots    int
-	Stdin    io.Reader
+	// Input is what the side "-" reads.
+	Input io.Reader
 	// Progress is told how far the work is.
 	Progress func(text string)
 	// Hold keeps the process alive until release is called.

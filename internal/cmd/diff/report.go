@@ -92,7 +92,7 @@ func (r *Report) Text() string {
 func (r *Report) example(t *plandiff.Tally) string {
 	switch first := r.set.Commands[t.Commands[0]]; {
 	case !r.set.isProject:
-		return prose.Printable(first.Place.String())
+		return prose.Printable(first.Position())
 	case len(t.Commands) == 1 && r.summary.Commands > 1:
 		return first.Source
 	}
@@ -122,7 +122,7 @@ func (r *Report) skippedText() string {
 	}
 	text, width := fmt.Sprintf("%d skipped\n", total), len(fmt.Sprint(list[0].Count))
 	for _, s := range list[:min(len(list), mostShown)] {
-		text, shown = text+fmt.Sprintf("  %*dx %s  (%s)\n", width, s.Count, prose.Printable(s.Reason), prose.Printable(s.First.String())), shown+s.Count
+		text, shown = text+fmt.Sprintf("  %*dx %s  (%s)\n", width, s.Count, prose.Printable(s.Reason), prose.Printable(s.First.Position())), shown+s.Count
 	}
 	if shown < total {
 		text += fmt.Sprintf("  and %d more, for %s that --json lists\n", total-shown, prose.Count(len(list)-mostShown, "reason"))

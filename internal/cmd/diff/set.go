@@ -21,7 +21,8 @@ type Place struct {
 	Source string `json:"source,omitempty"`
 }
 
-func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
+// Position is FILE:LINE.
+func (p Place) Position() string { return p.File + ":" + strconv.Itoa(p.Line) }
 
 // Command is one that both sides are given.
 type Command struct {
@@ -37,9 +38,9 @@ type Command struct {
 
 func (c Command) where() string {
 	if c.Source != "" {
-		return c.Place.String() + " (" + c.Source + ")"
+		return c.Position() + " (" + c.Source + ")"
 	}
-	return c.Place.String()
+	return c.Position()
 }
 
 func (c Command) abridged(text string) string {

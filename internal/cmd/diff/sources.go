@@ -71,7 +71,7 @@ func (p *Planner) Read(name string) (*Set, error) {
 	if err == nil && len(set.Commands) == 0 {
 		err = errors.New(name + " has no compile_commands.json, no RUN line for the driver and no command of clang's")
 		for _, s := range set.skipped.sorted() {
-			err = fmt.Errorf("%w\n  %s: %s", err, s.First, s.Reason)
+			err = fmt.Errorf("%w\n  %s: %s", err, s.First.Position(), s.Reason)
 		}
 	}
 	if err != nil {
@@ -115,7 +115,7 @@ func (s *Set) addList(file, text string) error {
 		}
 		line, err := compdb.SplitCommand(strings.TrimPrefix(strings.Join(lines[first:i+1], "\n"), "$ "))
 		if err != nil {
-			return fmt.Errorf("%s: %w", at, err)
+			return fmt.Errorf("%s: %w", at.Position(), err)
 		} else if len(line.Argv) == 0 {
 			continue
 		}
@@ -131,11 +131,12 @@ func (s *Set) addList(file, text string) error {
 			s.skipped.add("it does not run clang", at)
 			continue
 		}
-		if len(line.Argv) > 1 && strings.HasPrefix(line.Argv[1], "-cc1") {
+		switch {
+		case len(line.Argv) > 1 && strings.HasPrefix(line.Argv[1], "-cc1"):
 			s.skipped.add(string(lit.Frontend), at)
-		} else if !machine.IsDir(machine.Live{}, dir) {
+		case !machine.IsDir(machine.Live{}, dir):
 			s.skipped.add("its folder does not exist", at)
-		} else {
+		default:
 			line.Argv[0] = path.Base(line.Argv[0])
 			s.add(Command{Place: at, Argv: line.Argv, Env: line.Env, Dir: dir})
 		}

@@ -89,7 +89,7 @@ func (all blobs) addFolder(inputs []protocol.Input) *repb.Digest {
 // addAction names the outputs and the platform in both places, as servers read one or the other.
 func (all blobs) addAction(action protocol.Action, platform *repb.Platform) *repb.Digest {
 	outputs := slices.Sorted(slices.Values(action.Outputs))
-	command := &repb.Command{Arguments: action.Argv, WorkingDirectory: action.Dir, OutputPaths: outputs, OutputFiles: outputs, Platform: platform}
+	command := &repb.Command{Arguments: action.Argv, WorkingDirectory: action.Dir, OutputPaths: outputs, OutputFiles: outputs, Platform: platform} //nolint:staticcheck // for older servers
 	values := map[string]string{}
 	for _, setting := range action.Env {
 		name, value, _ := strings.Cut(setting, "=")

@@ -6,7 +6,7 @@ import "golang.org/x/sys/unix"
 func statusOf(path string) status {
 	var s unix.Stat_t
 	err := unix.Stat(path, &s)
-	for err == unix.EINTR { //nolint:errorlint // never wrapped
+	for err == unix.EINTR {
 		err = unix.Stat(path, &s)
 	}
 	if err != nil {
