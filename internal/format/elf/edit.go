@@ -43,6 +43,11 @@ func Edit(data span.Span, keep int, added []ObjectSection) (span.Content, error)
 		if s.Type == NoBits {
 			sections[i].data = nil
 		}
+		if s.Type == Group && int(s.Info) < len(symbols) && symbols[s.Info].Binding == Local {
+			if sections[i].data, err = withoutComdat(f.Data(s)); err != nil {
+				return nil, err
+			}
+		}
 		if sections[i].name, err = f.Name(s); err != nil {
 			return nil, err
 		}
@@ -71,6 +76,17 @@ func editable(f *File, symbols []Symbol, keep, added int) bool {
 	}
 	return !slices.ContainsFunc(f.Sections[:keep], func(s Section) bool { return int(s.Link) >= keep || s.Align > maxAlign }) &&
 		!slices.ContainsFunc(symbols, func(s Symbol) bool { return int(s.Section) >= keep && s.Section < firstReserved })
+}
+
+// withoutComdat clears the flag that lets a linker merge a group with others of its name.
+// llvm-objcopy does so wherever that name is a local symbol's.
+func withoutComdat(group span.Span) (span.Content, error) {
+	const comdat = 1
+	data, err := group.ReadAll()
+	if err != nil || len(data) == 0 {
+		return group, err
+	}
+	return span.Bytes(append([]byte{data[0] &^ comdat}, data[1:]...)), nil
 }
 
 // rebuildStrings makes the tables of section and symbol names afresh. They may be one table.

@@ -49,6 +49,7 @@ const (
 	NoBits         SectionType = 8
 	DynSym         SectionType = 11
 	InitArray      SectionType = 14
+	Group          SectionType = 17
 	LLVMOffloading SectionType = 0x6fff4c0b
 	Versions       SectionType = 0x6fffffff
 )

@@ -25,6 +25,8 @@ const hostSource = `
 template <class T> T twice(T x) { return x + x; }
 static char zeros[4096];
 int common;
+template <class T> struct Stream { Stream() {} virtual ~Stream() {} };
+template struct Stream<int>; // its constructors share a group whose signature is local
 int *thrower(int n) { if (n) throw twice(n) + zeros[n]; return &common; }
 `
 
