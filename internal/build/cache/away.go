@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,11 +120,13 @@ func (p *parcel) race(ctx context.Context, next jobs.Runner) (delivery, *run) {
 
 // send writes nothing here.
 func (p *parcel) send(ctx context.Context) delivery {
+	start := time.Now()
 	result, err := p.engine.Execute(ctx, p.packed)
 	if err != nil {
 		return delivery{err: err}
 	}
-	h := &hit{entry: entry{description: p.description, took: result.Took}, fresh: slices.Clone(p.facts), isNew: true}
+	// Not every engine says how long a job ran.
+	h := &hit{entry: entry{description: p.description, took: cmp.Or(result.Took, time.Since(start))}, fresh: slices.Clone(p.facts), isNew: true}
 	h.messages = messages{stdout: result.Stdout, stderr: result.Stderr}.changed(p.packed.Localized).changed(p.temps.abstract)
 	for _, o := range result.Outputs[:len(p.outputs)] {
 		h.outputs, h.contents = append(h.outputs, output{isWritten: true, isExecutable: o.IsExecutable}), append(h.contents, []byte(o.Data))

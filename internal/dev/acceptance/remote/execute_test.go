@@ -79,6 +79,9 @@ func TestAWorkerNeedsNothingOfItsOwn(t *testing.T) {
 				t.Errorf("want %d jobs on the engine, got %v %v\n%s", c.runs, got, r.Warnings, r.Last["stderr"])
 			}
 			r.Want(c.script, rig.Tally{"misses": 0})
+			if name == "CUDA" && strings.Contains(r.Run("gdriver cache --json"), "\n  \"seconds_saved\": 0,") {
+				t.Error("the hits saved no time")
+			}
 		})
 	}
 	for _, release := range []int{18, 23} {
