@@ -71,6 +71,8 @@ func (p *planner) warnOfLateLanguage(args []*options.Arg) {
 
 func (p *planner) language(a *options.Arg) actions.Type {
 	switch t := actions.TypeForName(a.Value()); {
+	case a.Value() == "renderscript" && renderScript.Has(p.Release.Number()):
+		return actions.Foreign
 	case t == actions.Invalid:
 		p.Report(msg.UnknownLanguage, a.Value())
 		return actions.Object
@@ -97,6 +99,9 @@ func (p *planner) typeOf(path string, language actions.Type) actions.Type {
 }
 
 func (p *planner) typeByName(path string) actions.Type {
+	if strings.HasSuffix(path, ".rs") && renderScript.Has(p.Release.Number()) {
+		return actions.Foreign
+	}
 	if path == "-" {
 		if p.DriverArgs.Peek(opt.E) == nil && p.Mode != toolchain.ModeCPP {
 			p.Report(msg.UnknownStdinType)

@@ -39,6 +39,9 @@ var unmodelledAtTimes = [...]doubt{
 	{release.Range{First: 23}, []opt.ID{opt.MultiLibConfig, opt.FsanitizeIgnoreForUbsanFeatureEQ}},
 }
 
+// renderScript is the releases that know this language, which is not modelled.
+var renderScript = release.Range{Last: 19}
+
 // unmodelledWhenWrapped are not modelled within -Xarch_ and -Xopenmp-target. Clang reads
 // them from the whole command line, or there at some places and from a toolchain's at others.
 var unmodelledWhenWrapped = [...]doubt{

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"crypto/md5"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -77,6 +78,9 @@ func (b *Base) DetectGPUs(args *options.Args, program, vendor string) ([]string,
 		program = b.ProgramPath(program)
 	}
 	out, err := b.Machine.Run([]string{program})
+	if err != nil && !b.Has(release.DetectorNotChecked) && !b.Exists(program) {
+		return nil, errors.New(program + `: Executable "` + program + `" doesn't exist!`)
+	}
 	archs := strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
 	if err == nil && len(archs) == 0 {
 		err = fmt.Errorf("No %s GPU detected in the system", vendor) //nolint:staticcheck // clang's wording
@@ -95,7 +99,10 @@ func ResolveNative(tc ToolChain, args *options.Args, id opt.ID) *options.Args {
 	archs, err := tc.SystemGPUs(args)
 	if err != nil {
 		b.Report(msg.UndeterminedGPU, b.Triple.Arch.String(), err.Error(), flag)
-		return out
+		if b.Triple.Arch == AMDGCN {
+			return out
+		}
+		return args
 	}
 	if slices.ContainsFunc(archs, func(arch string) bool { return arch != archs[0] }) {
 		b.Report(msg.ManyGPUs, b.Triple.Arch.String(), strings.Join(archs, ", "), flag)

@@ -265,13 +265,22 @@ func openCL(c *cc1) {
 	} {
 		c.Last(id)
 	}
-	if (c.input.Type.IsOpenCL() || std != nil && c.input.Type.IsSource()) && !c.Args.Has(opt.ClNoStdinc) {
+	if (c.readsOpenCL() || std != nil && c.input.Type.IsSource()) && !c.Args.Has(opt.ClNoStdinc) {
 		c.Add("-finclude-default-header", "-fdeclare-opencl-builtins")
 	}
 }
 
+func (c *cc1) readsOpenCL() bool {
+	return c.input.Type.IsOpenCL() && (c.input.Type.IsSource() || c.Has(release.PreprocessedOpenCL))
+}
+
 func openACC(c *cc1) {
-	if c.When(opt.Fopenacc, "-fopenacc") && !c.Has(release.NoOpenACCOverride) {
+	if !c.When(opt.Fopenacc, "-fopenacc") || c.Has(release.NoOpenACCOverride) {
+		return
+	}
+	if version := c.Args.Value(opt.OpenaccMacroOverride); strings.Trim(version, "0123456789") != "" {
+		c.Report(msg.ClangUnsupported, version)
+	} else {
 		c.Last(opt.OpenaccMacroOverride)
 	}
 }

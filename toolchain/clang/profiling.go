@@ -38,6 +38,9 @@ func memoryProfile(c *cc1) {
 func profileAndCoverage(c *cc1) {
 	if !c.Triple.IsGPU() || c.isArch(toolchain.AMDGCN) && c.Has(release.AMDGPUProfiles) {
 		instrument.AddProfileOptions(c.Command)
+		if !c.Has(release.UnusedCompileOnly) {
+			c.Args.Claim(opt.LowerC)
+		}
 	}
 }
 

@@ -269,7 +269,7 @@ var cc1Steps = [...]step{
 	wins{opt.FborlandExtensions, opt.FnoBorlandExtensions},
 	last{opt.Fdeclspec, opt.FnoDeclspec},
 	family{func(c *cc1) {
-		c.If(opt.FnoThreadsafeStatics, opt.FthreadsafeStatics, c.input.Type.IsOpenCL(), "-fno-threadsafe-statics")
+		c.If(opt.FnoThreadsafeStatics, opt.FthreadsafeStatics, c.readsOpenCL(), "-fno-threadsafe-statics")
 	}, "OpenCL has no runtime to guard statics"},
 	wins{opt.FnoMsTlsGuards, opt.FmsTlsGuards},
 	wins{opt.FnoAssumptions, opt.Fassumptions},
@@ -363,6 +363,5 @@ var cc1Steps = [...]step{
 	last{opt.FsymbolPartitionEQ},
 	family{files, "the frontend is told the input's language"},
 	family{profilingNeedsFramePointer, asked},
-	unless{release.UnusedCompileOnly, ignored{opt.LowerC}},
 	ignored{opt.FnoModulesDriver, opt.FpchPreprocess, opt.ClangIgnoredFGroup, opt.ClangIgnoredMGroup, opt.EmitLlvm},
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/toolchain"
@@ -56,7 +57,7 @@ func (tc *Linux) AddSystemIncludes(c *toolchain.Command) {
 }
 
 func (tc *Linux) addRootIncludes(c *toolchain.Command) {
-	if dir, ok := tc.TargetDir("include"); ok {
+	if dir, ok := tc.TargetDir("include"); ok && tc.Has(release.TargetHeaders) {
 		addIncludes(c, toolchain.Probed("clang's installation has headers for this target"), dir)
 	}
 	system := toolchain.Rule("Linux keeps headers there")

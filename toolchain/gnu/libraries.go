@@ -92,6 +92,9 @@ func (l *link) openMPRuntime() *options.Arg {
 		l.Because(toolchain.Rule("this library loads device images and starts target regions"), "-lomptarget")
 		if !l.Has(release.NoDeviceRTLArchive) && !l.Args.Has(opt.NoOffloadlib) {
 			l.Because(toolchain.Rule("the linker wrapper takes the GPUs' runtime from this library"), "-lomptarget.devicertl")
+			if !l.Has(release.WrapperDeviceLibC) && !l.Args.Has(opt.Nolibc) {
+				l.Args.Claim(opt.Nogpulibc)
+			}
 		}
 	}
 	l.AddRuntimeRPaths()

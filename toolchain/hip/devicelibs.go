@@ -131,6 +131,8 @@ func (libs *deviceLibraries) common(c *toolchain.Command, p *gpu.Processor) []li
 		c.Report(msg.NoROCmDeviceLib, "")
 	case isa == "":
 		c.Report(msg.NoROCmDeviceLib, " for "+name)
+	case abi == "" && version >= 5 && !c.Has(release.SpacedABIError):
+		c.Report(msg.NoROCmDeviceLib, "for ABI version "+strconv.Itoa(version))
 	case abi == "" && (version == 5 || version > 5 && !c.Has(release.DefaultCodeObject6)):
 		c.Report(msg.NoROCmDeviceLib, " for ABI version "+strconv.Itoa(version))
 	case abi == "" && version > 5:

@@ -14,6 +14,7 @@ var (
 	RelaxedTemplates       = since(19, "release-cc1-language", "-frelaxed-template-template-args is the default, and both forms of the option are deprecated")
 	AsyncExceptionsForMSVC = since(19, "release-cc1-language", "-fasync-exceptions is unused on Linux and GPUs, where it used to turn exceptions on")
 	OpenCLFiniteMath       = since(20, "release-cc1-language", "-cl-finite-math-only also gives cc1 -menable-no-infs and -menable-no-nans")
+	PreprocessedOpenCL     = since(21, "release-cc1-language", "OpenCL gets its default header and flags after preprocessing too, as with -save-temps")
 	NoOffloadlib           = since(21, "release-cc1-language", "-nogpulib reaches cc1 as --no-offloadlib")
 	MSLayoutFlag           = since(22, "release-cc1-language", "-mms-bitfields and -mno-ms-bitfields reach cc1 as -fms-layout-compatibility=")
 	NoOpenACCOverride      = since(22, "release-cc1-language", "-fexperimental-openacc-macro-override is unused")

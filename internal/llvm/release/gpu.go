@@ -40,6 +40,7 @@ var (
 	CodeObject6            = since(19, "release-hip-code-objects", "-mcode-object-version=6 is accepted, at first with a warning")
 	DefaultCodeObject5     = since(20, "release-hip-code-objects", "device libraries are chosen for code object version 5 by default: oclc_abi_version_500.bc")
 	DefaultCodeObject6     = since(21, "release-hip-code-objects", "code object version 6 is the default, so oclc_abi_version_600.bc of ROCm 6.3 is needed")
+	SpacedABIError         = since(20, "release-hip-libraries", "the error for a missing library of an ABI version gains the blank in \"library for\"")
 	NoHIPBitcode           = since(21, "release-hip-libraries", "HIP no longer links ROCm's hip.bc")
 	NoDenormalsLibrary     = since(22, "release-hip-libraries", "ROCm's oclc_daz_opt libraries are no longer linked")
 	NoSqrtLibrary          = since(23, "release-hip-libraries", "ROCm's oclc_correctly_rounded_sqrt libraries are no longer linked")

@@ -8,6 +8,7 @@ var (
 	RuntimeDirPerTriple   = since(19, "release-host-folders", "a part of compiler-rt that is not installed is named in the triple's folder, and no longer in lib/linux")
 	FilesAboveResources   = since(19, "release-host-folders", "-print-file-name= and the search for start files also try clang's own lib folder")
 	RuntimeDirMustExist   = since(22, "release-host-folders", "-print-runtime-dir names only a folder that exists")
+	TargetHeaders         = since(23, "release-host-folders", "headers are also looked for in include/TRIPLE of clang's installation")
 	GCCHeadersWarning     = since(22, "release-host-folders", "there is a warning if the GCC that is chosen lacks libstdc++'s headers and an older one has them")
 )
 

@@ -4,6 +4,7 @@ package release
 var (
 	SortedArchs         = since(19, "release-offload-targets", "the new offload driver compiles the architectures in alphabetical order")
 	OneDetectorOption   = since(21, "release-offload-targets", "--nvptx-arch-tool and --amdgpu-arch-tool each name the detector for all GPUs, and no longer for their vendor's")
+	DetectorNotChecked  = since(21, "release-offload-targets", "a GPU detector that is missing is reported as a failure of posix_spawn")
 	DetectorTimeout     = since(20, "release-offload-targets", "a failure to detect the GPU mentions CLANG_TOOLCHAIN_PROGRAM_TIMEOUT")
 	XarchDriverOptions  = since(21, "release-offload-xarch", "-Xarch_ no longer takes -O1, -O2 and -Os for options of clang-cl, which was an error")
 	NoTripleWithoutStop = since(19, "release-offload-targets", "the error for an OpenMP architecture of no known vendor loses its full stop")
