@@ -204,7 +204,7 @@ func (d *oldDriver) linkWholeHIP() *Action {
 func (d *oldDriver) finish(host *Action) []*Action {
 	results := d.pinned(d.devices)
 	if d.container != nil {
-		results = []*Action{forOneDevice(d.Model, Dependence{d.container, d.Devices[0], Arch{Bound: true}})}
+		results = []*Action{forOneDevice(d.Model, Dependence{d.container, d.Devices[0], Arch{Bound: !d.has(release.UnboundContainer)}})}
 	}
 	d.devices, d.container, d.anyUsed = nil, nil, d.anyUsed || d.used
 	if host == nil {

@@ -67,7 +67,7 @@ func (p *planner) namedArchs(device toolchain.ToolChain, trial bool) (archs []st
 		return p.canonicalArch(triple, name)
 	}
 	for a := range p.ArgsFor(device, "", p.Offload).Each(opt.OffloadArchEQ, opt.NoOffloadArchEQ) {
-		for _, value := range a.Values {
+		for _, value := range archValues(a) {
 			names := []string{value}
 			switch adds := a.Is(opt.OffloadArchEQ); {
 			case !adds && value == "all":

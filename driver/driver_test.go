@@ -88,6 +88,7 @@ func TestARefusalIsAllThatIsPrinted(t *testing.T) {
 		"clang -### -c a.m":                                "the language of a.m",
 		"clang -### -m32 -lm -c a.c":                       "-m32",
 		"clang -v --target=riscv64-linux-gnu a.c":          "the target riscv64-linux-gnu",
+		"clang --target=amdgcn-amd-amdhsa-foo a.c":         "the target amdgcn-amd-amdhsa-foo",
 		"clang --driver-mode=cl a.c":                       "--driver-mode=cl",
 		"clang -### --offload-arch=amdgcnspirv -c a.hip":   "--offload-arch=amdgcnspirv",
 		"clang -### -fopenmp -fopenmp-targets=spirv64 a.c": "offloading openmp from x86_64-pc-linux-gnu to spirv64",

@@ -16,6 +16,12 @@ import (
 func isNVIDIA(t toolchain.Triple) bool { return t.Arch == toolchain.NVPTX64 && t.OS == "cuda" }
 func isAMD(t toolchain.Triple) bool    { return t.Arch == toolchain.AMDGCN && t.OS == "amdhsa" }
 
+// knowsGPUEnvironment reports whether the last part of a GPU's triple is modelled. Clang
+// takes a name that it does not know for a bad version.
+func (p *planner) knowsGPUEnvironment(env string) bool {
+	return env == "" || env == "unknown" || env == "llvm" || env == "opencl" && openCLEnvironment.Has(p.Release.Number())
+}
+
 // hostToolChain returns the toolchain of --target, or nil if that is not modelled.
 func (p *planner) hostToolChain() toolchain.ToolChain {
 	triple := toolchain.ParseTriple(p.TargetTriple).Normalize()
@@ -23,6 +29,7 @@ func (p *planner) hostToolChain() toolchain.ToolChain {
 	switch {
 	case triple.IsLinuxHost():
 		return gnu.NewLinux(p.Context, triple)
+	case !p.knowsGPUEnvironment(triple.Env):
 	case isNVIDIA(triple):
 		return cuda.NewToolChain(p.Context, triple, nil, cuda.Find(p.Context))
 	case isAMD(triple):

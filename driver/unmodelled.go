@@ -42,6 +42,9 @@ var unmodelledAtTimes = [...]doubt{
 // renderScript is the releases that know this language, which is not modelled.
 var renderScript = release.Range{Last: 19}
 
+// openCLEnvironment is the releases in which a triple can end in "opencl".
+var openCLEnvironment = release.Range{Last: 22}
+
 // unmodelledWhenWrapped are not modelled within -Xarch_ and -Xopenmp-target. Clang reads
 // them from the whole command line, or there at some places and from a toolchain's at others.
 var unmodelledWhenWrapped = [...]doubt{

@@ -176,5 +176,8 @@ func ModuleOutput(c *toolchain.Context, args *options.Args, source string) strin
 	if output := args.Last(opt.LowerO); output != nil && args.Has(opt.LowerC) {
 		return rawpath.WithExt(output.Value(), ".pcm")
 	}
+	if !c.Has(release.InterfaceInWorkDir) {
+		return rawpath.WithExt(source, ".pcm")
+	}
 	return rawpath.WithExt(rawpath.Join(c.Machine.WorkDir(), rawpath.Base(source)), ".pcm")
 }

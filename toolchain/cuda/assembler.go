@@ -29,6 +29,8 @@ func (t Assembler) ConstructJob(c *toolchain.Command) {
 	arch := "unknown"
 	if p := gpu.Of(c.Release).Find(named.Value()); p != nil {
 		arch = p.Name
+	} else if c.Has(release.PtxasGetsAnyName) {
+		arch = named.Value()
 	}
 	t.toolChain.checkVersion(c, arch)
 	c.Rule("the target has 64-bit addresses")

@@ -13,6 +13,7 @@ var (
 	LTOLowersCtors     = since(20, "release-nvptx-alone", "with -flto, --target=nvptx64 leaves it to the link to lower constructors")
 	GPULibcPerTriple   = since(19, "release-nvptx-alone", "a GPU's own C headers are looked for in include/TRIPLE, and no longer in include/gpu-none-llvm")
 	GPULibcIfInstalled = since(22, "release-nvptx-alone", "a compile straight for a GPU is given the folder of its C headers only if that exists")
+	PtxasGetsAnyName   = since(23, "release-nvptx-alone", "ptxas is given an architecture that clang does not know by its name, and no longer as \"unknown\"")
 	NVLinkWrapper      = since(19, "release-nvptx-alone", "--target=nvptx64 links through clang-nvlink-wrapper, which takes libraries and bitcode, in place of nvlink")
 	NVLinkLTOAnyArch   = since(20, "release-nvptx-alone", "an NVPTX link with -flto needs no -march=")
 	NVLinkPTXLevel     = since(20, "release-nvptx-alone", "clang-nvlink-wrapper gets the PTX level as --plugin-opt=-mattr=")

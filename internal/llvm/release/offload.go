@@ -34,6 +34,7 @@ var (
 	WrapperFatbin     = since(22, "release-offload-hip", "the linker wrapper makes HIP's fatbin with --emit-fatbin-only, and no longer relinks each host object with -r")
 	HIPSkipsBackend   = during(22, 22, "release-offload-hip", "the new offload driver leaves all optimisation of HIP device code to the link")
 	BundleOnRequest   = since(22, "release-offload-hip", "the new offload driver bundles any output under --gpu-bundle-output, and code objects even under --no-gpu-bundle-output")
+	UnboundContainer  = since(23, "release-offload-hip", "the phases of the old driver show no empty architecture for a bundle of device code")
 	BundleOptOut      = since(23, "release-offload-hip", "the new offload driver heeds --no-gpu-bundle-output again")
 	RelocatableHIP    = since(22, "release-offload-hip", "the new offload driver heeds -fhip-emit-relocatable")
 	UnbundledHost     = since(22, "release-offload-hip", "--no-gpu-bundle-output also keeps the host's output apart from the devices'")
