@@ -17,7 +17,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -147,7 +146,7 @@ func (s Shelf) read(d Digest, ending string) ([]byte, bool) {
 
 // read does not wait for a pipe that stands in a file's place.
 func read(path string) ([]byte, bool) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|noWait, 0)
 	if err != nil {
 		return nil, false
 	}

@@ -9,3 +9,6 @@ import "os"
 func tryLock(*os.File) bool { return true }
 
 func touch(string) {}
+
+// noWait is not needed where no pipe can stand in a folder.
+const noWait = 0

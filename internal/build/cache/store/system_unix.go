@@ -5,6 +5,7 @@ package store
 import (
 	"errors"
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,3 +17,5 @@ func tryLock(file *os.File) bool {
 
 // touch names no time, which only a file's owner may do, so that users can share a store.
 func touch(path string) { _ = unix.Utimes(path, nil) }
+
+const noWait = syscall.O_NONBLOCK
