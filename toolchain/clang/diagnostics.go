@@ -53,7 +53,7 @@ func diagnostics(c *cc1) {
 	}
 	if a := c.Args.Last(opt.FcolorDiagnostics, opt.FnoColorDiagnostics, opt.FdiagnosticsColorEQ); c.Colors {
 		c.For(a, "-fcolor-diagnostics")
-	} else if (a.Is(opt.FnoColorDiagnostics) || a.Value() == "never" || a == nil && c.Getenv("NO_COLOR") != "") && c.Has(release.ColorsOffToCC1) {
+	} else if c.Has(release.ColorsOffToCC1) && (a.Is(opt.FnoColorDiagnostics) || a.Value() == "never" || a == nil && c.Getenv("NO_COLOR") != "") {
 		c.For(a, "-fno-color-diagnostics")
 	}
 	c.run(stepsAfterColors[:])
