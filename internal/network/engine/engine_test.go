@@ -89,6 +89,11 @@ func TestABrokenStreamIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestAnOperationThatFailsInsideTheServerIsStartedAgain(t *testing.T) {
+	action, want := joining(t, 10)
+	mustExecute(t, connect(t, &strict{faults: 2}), action, want)
+}
+
 func TestAFileThatHasChangedIsNotSent(t *testing.T) {
 	for _, size := range []int{10, 5000} {
 		s := &strict{batchLimit: 2000}

@@ -98,6 +98,9 @@ func (c *Client) run(ctx context.Context, request *repb.ExecuteRequest) (*repb.E
 			return nil, context.Cause(ctx)
 		case failures > attempts, !errors.Is(err, io.EOF) && !isPassing(err) && status.Code(err) != codes.DeadlineExceeded:
 			return nil, err
+		case status.Code(err) == codes.Internal:
+			// After this justbuild never ends the operation. A server that still runs it joins the two.
+			latest = nil
 		}
 		c.awaitRetry(ctx, failures)
 	}

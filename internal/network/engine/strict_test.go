@@ -36,6 +36,8 @@ type strict struct {
 	// breaks counts the streams of operations that end early.
 	breaks         int
 	losesOperation bool
+	// faults counts the executions that fail after their operation has been named.
+	faults int
 
 	t                   *testing.T
 	mutex               sync.Mutex
@@ -214,12 +216,16 @@ func (s *strict) Execute(r *repb.ExecuteRequest, stream repb.Execution_ExecuteSe
 		}
 		result.OutputFiles = append(result.OutputFiles, &repb.OutputFile{Path: output, Digest: s.put(data)})
 	}
+	if s.executions++; s.executions <= s.faults {
+		_ = stream.Send(&longrunningpb.Operation{Name: name})
+		return status.Error(codes.Internal, "the worker stumbled")
+	}
 	s.results[name] = result
-	s.executions++
 	return s.follow(name, stream)
 }
 
 func (s *strict) WaitExecution(r *repb.WaitExecutionRequest, stream repb.Execution_WaitExecutionServer) error {
+	s.require(s.results[r.GetName()] != nil, "no wait for an operation that has failed")
 	if s.losesOperation {
 		s.breaks = 0
 		clear(s.results)
