@@ -62,7 +62,7 @@ func (c *Client) upload(ctx context.Context, all blobs) error {
 	for hash, b := range all {
 		if other := u.claimed[hash]; other != nil {
 			others[other] = true
-		} else if b.digest.GetSizeBytes() > 0 { // every server has the empty blob
+		} else { // even the empty blob, which justbuild lacks at first
 			u.claimed[hash], mine[hash] = own, b
 		}
 	}

@@ -206,3 +206,8 @@ func TestAMissingHelperIsNamed(t *testing.T) {
 	r.Run("ln -s " + reftools.GdriverRemote(t) + " " + r.Bin)
 	r.Want(plain+"-O1", rig.Tally{"remote runs": 1})
 }
+
+// The specification lets a client leave the empty blob out, but a new justbuild lacks it.
+func TestAnEmptyHeaderReachesANewEngine(t *testing.T) {
+	withEngine(t, servers.Engine(t).Address, files{"a.cc": `#include "empty.h"`, "empty.h": ""}).Want(plain, rig.Tally{"fallbacks": 0})
+}
