@@ -2,8 +2,8 @@ package cuda
 
 import (
 	"strconv"
-	"strings"
 
+	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 )
 
@@ -61,27 +61,16 @@ func (v Version) ptx() int {
 	return 0
 }
 
-// parseHeader finds "#define CUDA_VERSION 12090" in cuda.h. It returns 0 if there is none.
+// parseHeader returns the version in cuda.h, or 0 if there is none.
 func parseHeader(text string) Version {
-	const macro = "CUDA_VERSION"
-	for at := 0; ; at += len(macro) {
-		next := strings.Index(text[at:], macro)
-		if next < 0 {
-			return 0
-		}
-		at += next
-		line := text[strings.LastIndexAny(text[:at], "\n\r")+1 : at]
-		directive, isDirective := strings.CutPrefix(strings.TrimSpace(line), "#")
-		if !isDirective || strings.TrimSpace(directive) != "define" {
-			continue
-		}
-		value := strings.TrimLeft(text[at+len(macro):], " \t")
-		number, _ := strconv.Atoi(value[:len(value)-len(strings.TrimLeft(value, "0123456789"))])
-		for _, known := range releases {
-			if number < known.next {
-				return known.version
-			}
-		}
-		return tooNew
+	number := gpu.ToolkitVersion(text)
+	if number < 0 {
+		return 0
 	}
+	for _, known := range releases {
+		if number < known.next {
+			return known.version
+		}
+	}
+	return tooNew
 }

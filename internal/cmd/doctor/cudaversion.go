@@ -19,14 +19,8 @@ import (
 // headerVersion returns the release in cuda.h, or "". Clang has no name for one that is too new.
 func (e *exam) headerVersion() string {
 	text, _ := e.m.ReadFile(e.toolkit().Path + "/include/cuda.h")
-	for line := range strings.Lines(string(text)) {
-		if !strings.Contains(line, "CUDA_VERSION") {
-			continue
-		}
-		if fields := strings.Fields(strings.Replace(line, "#", " ", 1)); len(fields) > 2 && fields[0] == "define" && fields[1] == "CUDA_VERSION" {
-			number, _ := strconv.Atoi(fields[2])
-			return fmt.Sprintf("%d.%d", number/1000, number%1000/10)
-		}
+	if version := gpu.ToolkitVersion(string(text)); version >= 0 {
+		return gpu.ToolkitRelease(version)
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/internal/cmdline/nvcc"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
@@ -18,7 +19,7 @@ import (
 
 // foreignFlag is a use of one of nvcc's options.
 type foreignFlag struct {
-	nvcc.Flag
+	nvcc.Stray
 	words []options.Word
 }
 
@@ -33,7 +34,7 @@ func foreignFlags(m machine.Machine, argv []string) (list []foreignFlag) {
 		return path.Ext(text) == ".cu" || text == "cu" || strings.HasSuffix(text, "cuda") || strings.Contains(text, "sm_")
 	})
 	for i := 0; i < len(texts) && texts[i] != "--"; {
-		flag, ok := nvcc.Read(texts[i:])
+		flag, ok := nvcc.ReadStray(texts[i:])
 		a, count := pipeline.FirstArg(texts[i:])
 		if isClangs := a != nil && !a.Is(opt.UNKNOWN) && len(texts[i]) <= len("-Werror"); ok && (isCUDA || !isClangs || texts[i] == "-dlink") {
 			count = len(flag.Words)
@@ -91,10 +92,10 @@ func (e *exam) reportForeign(flag foreignFlag, c *driver.Compilation) {
 	default:
 		f.Summary += ", which clang takes for " + a.Spelling + " with the value " + strconv.Quote(a.Value())
 	}
-	if a != nil && errorCount(c) <= errorCount(e.Compilation) && isSameWork && flag.Fit != nvcc.Refused && (!links || !a.Is(opt.LowerL)) {
+	if a != nil && errorCount(c) <= errorCount(e.Compilation) && isSameWork && flag.Fit != equivalent.Refused && (!links || !a.Is(opt.LowerL)) {
 		f.Severity, f.isShown = Warning, false
 	}
-	if flag.Fit == nvcc.Refused {
+	if flag.Fit == equivalent.Refused {
 		f.advice = []string{flag.Note}
 	} else {
 		f.changes = func() []change { return []change{flag.change()} }

@@ -1,115 +1,219 @@
-// Package nvcc reads the options of NVIDIA's compiler, and knows clang's way to say each.
-// It is pure, and must not import the planner.
+// Package nvcc translates the command lines of NVIDIA's compiler into clang's, by one table.
+// It is pure: it learns of files, variables and the toolkit only from a machine.
 package nvcc
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gdriver/gdriver/internal/base/prose"
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
+	"github.com/gdriver/gdriver/internal/llvm/release"
+	"github.com/gdriver/gdriver/machine"
 )
 
-// Fit says how near clang's words come to an option's meaning.
-type Fit uint8
+// translation is the state of one.
+type translation struct {
+	equivalent.Command
+	machine machine.Machine
+	release *release.Release
+	toolkit toolkit
 
-// The fits.
-const (
-	Equivalent  Fit = iota
-	Approximate     // Note says what differs
-	Dropped         // Note says why clang needs nothing
-	Refused         // Note says what to do instead
-)
+	// all has the uses of each setting, and last the one that counts.
+	all   map[setting][]*use
+	last  map[setting]*use
+	words [placeCount][]equivalent.Word
 
-// Flag is one use of an option.
-type Flag struct {
-	// Words are nvcc's, as they were written.
-	Words []string
-	Clang []string
-	Fit   Fit
-	Note  string
-	// IsLibrary says that Clang must follow the inputs.
-	IsLibrary bool
+	phase           phase
+	phaseFlag       *equivalent.Flag
+	inputs, sources []input
+	targets         []*target
+	// These are the flags that ask for the GPU at hand, for separate compilation, and for that with LTO.
+	native, rdc, lto *equivalent.Flag
+
+	hasCUDA, hasC, hasCPlusPlus, hasObjects bool
+	// isDeviceLinked says that there is a -dlink, whatever the phase.
+	isDeviceLinked bool
+	// linksDevice says that the command runs the linker wrapper, and leavesToWrapper that this packs the sources' device code.
+	linksDevice, leavesToWrapper bool
 }
 
-// Read returns the flag that words start with. It is false for the options that clang shares
-// with nvcc, and for a value that nvcc would not take.
-func Read(words []string) (Flag, bool) {
-	name, value, isJoined := strings.Cut(words[0], "=")
-	for i := range table {
-		o := &table[i]
-		if !slices.Contains(strings.Fields(o.names), name) {
-			continue
-		}
-		f := Flag{Words: words[:1], Fit: o.fit, Note: o.note, IsLibrary: o.isLibrary}
-		if takesValue := o.values != "" || o.translate != nil; takesValue && !isJoined && len(words) > 1 {
-			f.Words, value = words[:2], words[1]
-		} else if takesValue != isJoined {
-			continue
-		}
-		if o.values != "" && o.values != anything && !slices.Contains(strings.Fields(o.values), value) {
-			continue
-		}
-		if f.Clang = o.words(value); o.translate != nil {
-			f.Clang = o.translate(value)
-		}
-		if (o.translate == nil || f.Clang != nil) && !slices.Equal(f.Clang, f.Words) {
-			return f, true
-		}
+// Translate returns the command with which a clang does what nvcc would. argv[0] leads to the toolkit.
+func Translate(m machine.Machine, clang string, argv []string) (*equivalent.Command, error) {
+	uses, err := readAll(m, argv[1:])
+	if err != nil {
+		return nil, err
 	}
-	return Flag{}, false
-}
-
-// words repeats the option's translation for each item of its value.
-func (o *option) words(value string) (words []string) {
-	if !strings.Contains(o.clang, "%") {
-		return strings.Fields(o.clang)
+	blank := translation{
+		Command: equivalent.Command{Compiler: "nvcc", Program: clang},
+		machine: m, release: release.OrDefault(m.Clang().Major()), toolkit: findToolkit(m, argv[0]),
 	}
-	for _, item := range items(value) {
-		for word := range strings.FieldsSeq(o.clang) {
-			words = append(words, strings.Replace(word, "%", item, 1))
-		}
+	c, err := blank.translate(uses)
+	if err != nil {
+		return nil, err
 	}
-	return words
-}
-
-// items splits a list, which may stand in brackets or quotes.
-func items(value string) []string {
-	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(`, []"`, r) })
-}
-
-// codes translates a list such as sm_80,compute_80. A virtual architecture stands for PTX.
-func codes(value string) (words []string) {
-	for _, code := range items(value) {
-		kind, number, _ := strings.Cut(code, "_")
-		if kind != "sm" && kind != "compute" && kind != "lto" || number == "" {
+	c.Without = func(left *equivalent.Flag) []string {
+		// The uses have the first places among the flags.
+		at := slices.Index(c.Flags, left)
+		other, err := blank.translate(slices.Concat(uses[:at], uses[at+1:]))
+		if err != nil {
 			return nil
 		}
-		if flag := "--offload-arch=sm_" + number; !slices.Contains(words, flag) {
-			words = append(words, flag)
-		}
-		if kind == "compute" {
-			words = append(words, "--cuda-include-ptx=sm_"+number)
+		return other.Argv()
+	}
+	return c, nil
+}
+
+func (t translation) translate(uses []*use) (*equivalent.Command, error) {
+	if err := t.read(uses); err != nil {
+		return nil, err
+	} else if t.answer() {
+		return &t.Command, nil
+	}
+	t.readTargets()
+	t.readRelocatable()
+	t.linksDevice = t.needsDeviceLink()
+	for _, step := range [...]func(){
+		t.addToolkit, t.addPhase, t.addTargets, t.addRelocatable, t.addOptimization, t.addPrecision, t.addHost, t.addInputs, t.addLink, t.addOutput,
+	} {
+		step()
+	}
+	if err := t.Refusal(); err != nil {
+		return nil, err
+	} else if len(t.inputs) == 0 {
+		return nil, errors.New("there is no input file")
+	}
+	t.add(general, t.NewDefault("silence on flags that a step does not use"), "-Qunused-arguments")
+	for at, words := range t.words {
+		if t.needs(place(at)) {
+			t.Words = append(t.Words, words...)
 		}
 	}
-	return words
+	return &t.Command, nil
 }
 
-// architecture translates -arch, which alone stands for machine code and PTX.
-func architecture(value string) []string {
-	return codes(strings.Replace(value, "sm_", "compute_", 1))
-}
-
-// generated translates arch=compute_80,code=[sm_80,compute_80].
-func generated(value string) []string {
-	_, code, _ := strings.Cut(value, "code=")
-	code, _, _ = strings.Cut(code, "arch=")
-	return codes(code)
-}
-
-// numbered returns a translation that takes only numbers, as clang has a use for other words there.
-func numbered(clang string) func(value string) []string {
-	return func(value string) []string {
-		if value == "" || strings.Trim(value, "0123456789") != "" {
-			return nil
-		}
-		return strings.Fields(strings.Replace(clang, "%", value, 1))
+func (t *translation) needs(at place) bool {
+	switch {
+	case targets <= at && at <= device:
+		return t.hasCUDA
+	case includes <= at && at <= compile:
+		return len(t.sources) > 0
+	case beforeInputs <= at && at <= runtime && at != inputs:
+		return t.phase < object || t.phase == fatbin
 	}
+	return true
+}
+
+// read does what the table says of each option, and then sorts the other words.
+func (t *translation) read(uses []*use) error {
+	t.all, t.last = map[setting][]*use{}, map[setting]*use{}
+	own, latest := make([]*use, len(uses)), map[string]*use{}
+	for i, u := range uses {
+		fresh := *u
+		if own[i], t.Flags = &fresh, append(t.Flags, &fresh.Flag); len(u.rows) > 0 {
+			t.note(&fresh)
+			latest[u.longName()] = &fresh
+		}
+	}
+	if t.phaseFlag == nil {
+		t.phase, t.phaseFlag = program, t.NewDefault("link")
+	}
+	for _, u := range own {
+		switch word := u.Words[0]; {
+		case u.rows == nil && (word == "-" || !strings.HasPrefix(word, "-")):
+			t.readInput(&u.Flag)
+		case u.rows == nil:
+			if err := t.forward(u); err != nil {
+				return err
+			}
+		case len(u.rows) == 0:
+		case u.rows[0].addsUp() || latest[u.longName()] == u:
+			t.apply(u)
+		case latest[u.longName()].value() != u.value():
+			u.Mark(dropped, "a later one overrides it")
+		}
+	}
+	return nil
+}
+
+// note records the setting and the phase of a use.
+func (t *translation) note(u *use) {
+	row := u.rows[0]
+	t.all[row.sets], t.last[row.sets] = append(t.all[row.sets], u), u
+	t.IsVerbose, t.isDeviceLinked = t.IsVerbose || row.sets == verbose, t.isDeviceLinked || row.phase == deviceLink
+	if row.phase > t.phase {
+		t.phase, t.phaseFlag = row.phase, &u.Flag
+	}
+}
+
+func (t *translation) apply(u *use) {
+	for i, row := range u.rows {
+		if u.Mark(row.fit, row.note); row.phase == 0 || row.phase == t.phase {
+			t.add(row.at, &u.Flag, words(row.clang, u.items[i])...)
+		}
+	}
+}
+
+// forward hands on an option that nvcc does not know, if it was asked to.
+func (t *translation) forward(u *use) error {
+	toCompiler, toLinker := cmp.Or(t.last[forwardToCompiler], t.last[forwardToBoth]), cmp.Or(t.last[forwardToLinker], t.last[forwardToBoth])
+	words, err := shellWords(u.Words[0])
+	switch {
+	case toCompiler == nil && toLinker == nil:
+		err = errors.New("nvcc has no such option; one for the host compiler goes after -Xcompiler")
+	case toCompiler != nil:
+		t.add(userHost, &u.Flag, words...)
+	default:
+		t.add(userLinker, &u.Flag, "-Xlinker", u.Words[0])
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", strings.TrimPrefix(u.Origin+": "+prose.Quote(u.Words[0]), ": "), err)
+	}
+	return nil
+}
+
+func (t *translation) add(at place, cause *equivalent.Flag, texts ...string) {
+	t.words[at] = append(t.words[at], equivalent.Caused(cause, texts...)...)
+}
+
+// is reports whether a setting has been given a value.
+func (t *translation) is(s setting, value string) bool {
+	return t.last[s] != nil && t.last[s].value() == value
+}
+
+// flagOr returns the flag of a setting, or else a new default.
+func (t *translation) flagOr(s setting, description string) *equivalent.Flag {
+	if u := t.last[s]; u != nil {
+		return &u.Flag
+	}
+	return t.NewDefault(description)
+}
+
+// answer reports whether the command line only asks something.
+func (t *translation) answer() bool {
+	codes, archs := t.last[listCode], t.last[listArch]
+	switch asked := cmp.Or(t.last[version], t.last[help]); {
+	case asked != nil:
+		t.Words, t.AsksVersion = equivalent.Caused(&asked.Flag, "--version"), true
+		t.Reply = fmt.Sprintf("CUDA toolkit in %s, release %s, V%[2]s.0\n", t.toolkit.root, t.toolkit.release())
+		if t.toolkit.root == "" {
+			t.Reply = "No CUDA toolkit was found; CUDA_PATH names one.\n"
+		}
+	case codes != nil || archs != nil:
+		t.Words = equivalent.Caused(&cmp.Or(codes, archs).Flag, "--target=nvptx64", "--print-supported-cpus")
+		t.Words[0].Flag.Mark(approximate, "clang lists its own architectures, in another form")
+		for _, c := range t.toolkit.plainCapabilities() {
+			line := "arch=compute_%,code=sm_%"
+			if archs == nil {
+				line = "sm_%"
+			} else if codes == nil {
+				line = "compute_%"
+			}
+			t.Reply += strings.ReplaceAll(line, "%", string(c)) + "\n"
+		}
+	}
+	return t.Reply != ""
 }

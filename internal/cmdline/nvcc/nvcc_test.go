@@ -5,56 +5,69 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gdriver/gdriver/internal/dev/reftools"
-	"github.com/gdriver/gdriver/internal/llvm/opt"
-	"github.com/gdriver/gdriver/options"
+	"github.com/gdriver/gdriver/driver"
+	"github.com/gdriver/gdriver/machine"
 )
 
-func TestRead(t *testing.T) {
-	const none = "not nvcc's"
-	for line, want := range map[string]string{
-		"-arch=sm_80":                                             "--offload-arch=sm_80 --cuda-include-ptx=sm_80",
-		"--gpu-architecture compute_90":                           "--offload-arch=sm_90 --cuda-include-ptx=sm_90",
-		"-gencode arch=compute_80,code=sm_86":                     "--offload-arch=sm_86",
-		"--generate-code=arch=compute_80,code=[compute_80,sm_80]": "--offload-arch=sm_80 --cuda-include-ptx=sm_80",
-		`-gencode=code="sm_70,sm_75",arch=compute_70`:             "--offload-arch=sm_70 --offload-arch=sm_75",
-		"-rdc true": "-fgpu-rdc", "-Xptxas=-v,-O3": "-Xcuda-ptxas -v -Xcuda-ptxas -O3", "-std c++17": "-std=c++17", "-t 4": "",
-		"-arch x86_64": none, "-std=c++17": none, "-x cuda": none, "-t a.cu": none, "-O a.cu": none, "-Werror -c": none, "-Werror=reorder": none,
-		"-rdc": none, "-dc=1": none, "a.cu": none,
+func TestTranslate(t *testing.T) {
+	for line, parts := range map[string][]string{
+		"-c a.cu":                    {"--offload-arch=sm_52 --cuda-include-ptx=sm_52", "-Xarch_device -O3", "!-lcudart_static"},
+		"-c -O2 -g -arch sm_80 a.cu": {"--offload-arch=sm_80", "-Xarch_host -O2", "-Xarch_host -g", "!sm_52"},
+		"-c -G a.cu":                 {"-Xarch_device -g", "!-O3"},
+		"-c -O2 a.c":                 {"-O2", "-x c a.c", "!--offload-arch", "!-Xarch_host"},
+		"-c -DA,B=1 -I x,y a.cu":     {"-Ix -Iy", "-DA -DB=1"},
+		"-dc a.cu":                   {" -c ", "-fgpu-rdc"},
+		"-ptx dir/a.cu":              {"--offload-device-only -S", "-o a.ptx"},
+		"-lm a.cu":                   {"a.cu -lm", "-lcudart_static"},
+		"-cudart shared a.cu":        {"-lcudart ", "!-lcudart_static"},
+		"-c -gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=[sm_90,compute_90] a.cu": {"--no-cuda-include-ptx=all --cuda-include-ptx=sm_90", "!-ptx=sm_80"},
+		"-c -forward-unknown-to-host-compiler -fPIC a.cu":                                              {"-fPIC"},
 	} {
-		words := strings.Fields(line)
-		f, ok := Read(words)
-		if got := strings.Join(f.Clang, " "); ok == (want == none) || ok && (got != want || !slices.Equal(f.Words, words)) {
-			t.Errorf("%s: got %q for %q (%t), want %q", line, got, f.Words, ok, want)
+		c, err := Translate(machine.Sample(), "clang++", strings.Fields("nvcc "+line))
+		if err != nil {
+			t.Errorf("%s: %v", line, err)
+			continue
 		}
-	}
-}
-
-func TestTableIsBetweenTheTwoCompilers(t *testing.T) {
-	help := strings.NewReplacer("(", " ", ")", " ").Replace(reftools.Run(t, ".", reftools.NVCC(t), "--help"))
-	known := append(strings.Fields(help), "-Xcudafe", "-Xfatbin") // which it takes without listing them
-	for _, o := range table {
-		for name := range strings.FieldsSeq(o.names) {
-			if !slices.Contains(known, name) {
-				t.Errorf("nvcc has no %s", name)
+		got := strings.Join(c.Argv(), " ")
+		for _, part := range parts {
+			if text, isBanned := strings.CutPrefix(part, "!"); strings.Contains(got, text) == isBanned {
+				t.Errorf("%s: %q does not suit\n%s", line, part, got)
 			}
 		}
-		if args, missing := options.Parse(options.Words(o.words("x"))); missing != nil || args.Peek(opt.UNKNOWN) != nil {
-			t.Errorf("clang does not know %s", o.clang)
-		}
-		if (o.fit == Equivalent) != (o.note == "") {
-			t.Errorf("%s: the note does not suit the fit", o.names)
+		if plan := driver.Plan(machine.Sample(), c.Argv()); plan.Failed() {
+			t.Errorf("%s: clang would not take %s", line, got)
 		}
 	}
 }
 
-func FuzzRead(f *testing.F) {
-	f.Add("-gencode", "arch=compute_80,code=[sm_80]")
-	f.Add("-Xcompiler=a,b", "")
-	f.Fuzz(func(t *testing.T, first, second string) {
-		words := []string{first, second}
-		if flag, ok := Read(words); ok && (len(flag.Words) == 0 || !slices.Equal(flag.Words, words[:len(flag.Words)])) {
-			t.Errorf("%q is read as %q", words, flag.Words)
+func TestTranslateRefuses(t *testing.T) {
+	for line, want := range map[string]string{
+		"-c -fPIC a.cu":               "-fPIC: nvcc has no such option",
+		"-cuda a.cu":                  "-cuda is refused",
+		"-c a.cu -arch":               "-arch needs a value",
+		"-c -arch=sm_1 a.cu":          `no architecture "sm_1"`,
+		"-c -rdc=yes a.cu":            "only: true, false",
+		"-c -Xcompiler -fnosuch a.cu": "clang does not know -fnosuch",
+		"-c":                          "no input",
+	} {
+		if _, err := Translate(machine.Sample(), "clang++", strings.Fields("nvcc "+line)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}
+
+func FuzzTranslate(f *testing.F) {
+	f.Add("-c -gencode arch=compute_80,code=[sm_80] a.cu -Xcompiler=-O2,\"-g\"")
+	f.Add("-dlink -arch=all a.o -lx -optf f")
+	f.Fuzz(func(t *testing.T, line string) {
+		c, err := Translate(machine.Sample(), "clang++", strings.Split("nvcc "+line, " "))
+		if err != nil {
+			return
+		}
+		for _, w := range c.Words {
+			if !slices.Contains(c.Flags, w.Flag) {
+				t.Errorf("%q has no cause", w.Text)
+			}
 		}
 	})
 }
