@@ -97,24 +97,7 @@ func (e *exam) reportPlainArch(groups []string) {
 
 // reportWavefrontSize covers the headers of HIP that need the macro, or refuse its value.
 func (e *exam) reportWavefrontSize(groups []string) {
-	flagFor := func(arch string) string {
-		// The names of gfx10 and later have four digits.
-		if len(gpu.ProcessorName(arch)) > len("gfx90a") && !strings.HasPrefix(arch, "gfx9") && e.argument(opt.Mwavefrontsize64) == nil {
-			return "-D" + wavefrontSize + "=32"
-		}
-		return "-D" + wavefrontSize + "=64"
-	}
-	archs, hosts := e.archs(), flagFor("")
-	c := change{remove: e.definition(wavefrontSize + "="), add: []string{hosts}}
-	if len(archs) > 0 {
-		c.add[0] = flagFor(archs[0])
-	}
-	if slices.ContainsFunc(archs, func(arch string) bool { return flagFor(arch) != c.add[0] }) {
-		c.add = []string{"-Xarch_host", hosts}
-		for _, arch := range archs {
-			c.add = append(c.add, "-Xarch_"+arch, flagFor(arch))
-		}
-	}
+	c := change{remove: e.definition(wavefrontSize + "="), add: gpu.DefineWavefront(e.archs(), e.argument(opt.Mwavefrontsize64) != nil)}
 	f := Finding{
 		Check: Header, Severity: Error, subject: wavefrontSize, Summary: "these HIP headers use " + wavefrontSize + ", which this clang no longer defines",
 		advice: []string{"use the headers of ROCm 7"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/jobs"
@@ -55,7 +56,7 @@ func vendorHeaderOf(name string) *vendorHeader {
 }
 
 const (
-	wavefrontSize = "__AMDGCN_WAVEFRONT_SIZE"
+	wavefrontSize = gpu.WavefrontMacro
 	hipPlatform   = "-D__HIP_PLATFORM_AMD__"
 )
 

@@ -4,12 +4,14 @@ package equivalent
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/machine"
+	"github.com/gdriver/gdriver/options"
 )
 
 // Fit says how near clang's words come to a flag's meaning. A later one is worse.
@@ -91,11 +93,7 @@ func (c *Command) NewDefault(description string) *Flag {
 
 // Argv returns clang's command line.
 func (c *Command) Argv() []string {
-	argv := []string{c.Program}
-	for _, w := range c.Words {
-		argv = append(argv, w.Text)
-	}
-	return argv
+	return slices.AppendSeq([]string{c.Program}, Texts(c.Words))
 }
 
 // Inexact lists the flags that have no exact equivalent.
@@ -126,4 +124,29 @@ func Caused(by *Flag, texts ...string) []Word {
 // FindsGPU reports whether --offload-arch=native would work for a language, "cuda" or "hip".
 func FindsGPU(m machine.Machine, language string) bool {
 	return !driver.Plan(m, []string{"clang++", "--offload-arch=native", "-nogpulib", "-nogpuinc", "-c", "-x", language, "-"}).Failed()
+}
+
+// Texts yields the words' texts.
+func Texts(words []Word) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, w := range words {
+			if !yield(w.Text) {
+				return
+			}
+		}
+	}
+}
+
+// FirstArg returns the argument that some words start with, or nil, and how many it takes.
+func FirstArg(table options.Table, words iter.Seq[string]) (*options.Arg, int) {
+	var taken []options.Word
+	for text := range words {
+		taken = append(taken, options.Word{Text: text})
+		if args, missing := table.Parse(taken); missing == nil && len(args.All()) > 0 {
+			return args.All()[0], len(taken)
+		} else if missing == nil {
+			break // an empty word
+		}
+	}
+	return nil, len(taken)
 }

@@ -59,7 +59,7 @@ func (t *translation) addHost() {
 func (t *translation) forClang(words []equivalent.Word) (out []equivalent.Word) {
 	table, isWarned := options.TableOf(int(t.release.Number())), false
 	for len(words) > 0 {
-		a, count := firstArg(table, words)
+		a, count := equivalent.FirstArg(table, equivalent.Texts(words))
 		switch f := words[0].Flag; {
 		case a == nil:
 			f.Mark(refused, words[0].Text+" lacks its value")
@@ -73,16 +73,4 @@ func (t *translation) forClang(words []equivalent.Word) (out []equivalent.Word) 
 		out, words = append(out, words[:count]...), words[count:]
 	}
 	return out
-}
-
-// firstArg returns the argument that the words start with, or nil, and how many it takes.
-func firstArg(table options.Table, words []equivalent.Word) (*options.Arg, int) {
-	var taken []options.Word
-	for _, w := range words {
-		taken = append(taken, options.Word{Text: w.Text})
-		if args, missing := table.Parse(taken); missing == nil && len(args.All()) > 0 {
-			return args.All()[0], len(taken)
-		}
-	}
-	return nil, len(words)
 }

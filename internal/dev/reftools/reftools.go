@@ -88,6 +88,9 @@ func Run(t testing.TB, dir string, argv ...string) string {
 // NVCC returns the path of NVIDIA's compiler.
 func NVCC(t testing.TB) string { t.Helper(); return offloadTool(t, "conda-nvcc/bin/nvcc") }
 
+// HIPCC returns the folder into which Debian's hipcc is unpacked.
+func HIPCC(t testing.TB) string { t.Helper(); return offloadTool(t, "hipcc/usr") }
+
 // OpenMP19 returns the folder of the OpenMP runtimes of LLVM 19.
 func OpenMP19(t testing.TB) string { t.Helper(); return offloadTool(t, "openmp-19/lib") }
 
