@@ -121,7 +121,7 @@ func Run(ctx context.Context, config Config, args []string) error {
 	switch {
 	case w.Around == nil:
 		return rest(ctx)
-	case w.writesFiles() || s.FatbinOnly || s.DryRun || s.Verbose || w.tracing:
+	case w.writesFiles() || s.FatbinOnly || s.RegistrationOnly || s.DryRun || s.Verbose || w.tracing:
 		return w.Around(nil, rest)
 	}
 	return w.Around(w.HostCommand(nil), rest)

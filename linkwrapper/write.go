@@ -21,27 +21,38 @@ func (w *wrapper) do(ctx context.Context, step linkplan.Step, c jobs.Command) er
 		if step.Stage == linkplan.Extract {
 			return w.extract(ctx, step.Images)
 		}
-		host, _ := elf.MachineOf(w.HostTriple())
-		if step.Module == nil {
-			content, err := register.Anchor(host, linkplan.Anchor, w.Unanchored())
+		output := w.path(c.Job.Outputs[0].Name)
+		if step.Stage == linkplan.Pack {
+			m, err := w.load(step.Module, false)
 			if err != nil {
 				return err
 			}
-			return span.Create(w.path(c.Job.Outputs[0].Name), content)
+			return writeFatbin(m, output, c.Stdout)
 		}
-		m, err := w.load(step.Module, w.PrintModule && step.Stage == linkplan.Register)
-		if err != nil {
+		switch content, err := w.registration(step.Module); {
+		case err != nil:
 			return err
+		case w.RegistrationOnly:
+			return atomicfile.Write(output, content, 0o666)
+		default:
+			return span.Create(output, content)
 		}
-		if step.Stage == linkplan.Pack {
-			return writeFatbin(m, w.path(c.Job.Outputs[0].Name), c.Stdout)
-		}
-		content, err := m.Object(host)
-		if err != nil {
-			return err
-		}
-		return span.Create(w.path(c.Job.Outputs[0].Name), content)
 	})
+}
+
+// registration returns the object of a Register step.
+func (w *wrapper) registration(planned *linkplan.Module) (span.Content, error) {
+	host, _ := elf.MachineOf(w.HostTriple())
+	if planned == nil && w.RegistrationOnly {
+		return (&elf.Object{Machine: host, Sections: []elf.ObjectSection{{Name: ".note.GNU-stack", Type: elf.ProgBits}}}).Content()
+	} else if planned == nil {
+		return register.Anchor(host, linkplan.Anchor, w.Unanchored())
+	}
+	m, err := w.load(planned, w.PrintModule)
+	if err != nil {
+		return nil, err
+	}
+	return m.Object(host)
 }
 
 func (w *wrapper) extract(ctx context.Context, images []*linkplan.Image) error {

@@ -25,6 +25,7 @@ register it. Any argument that is not listed here goes to the linker unchanged.
   --compress, --compression-level=N
                               compress the HIP fat binary
   --emit-fatbin-only          write the packed images to the output and stop
+  --emit-registration-only    write the object that registers them and stop, as nvcc -dlink does
   --wrapper-jobs=N            link at most N targets at once
   --dry-run                   print the commands and run none
   --wrapper-verbose           print the commands, and why each archive member is taken or not

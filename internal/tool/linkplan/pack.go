@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/internal/format/elf"
 	"github.com/gdriver/gdriver/internal/format/offloadbin"
 	"github.com/gdriver/gdriver/internal/llvm/triple"
+	"github.com/gdriver/gdriver/internal/tool/linkinput"
 	"github.com/gdriver/gdriver/jobs"
 )
 
@@ -119,21 +120,42 @@ func (p *planner) emitFatbin(modules []*Module) error {
 	return nil
 }
 
+// emitRegistration is for objects that refer to their device link. The others would be linked a second time.
+func (p *planner) emitRegistration(modules []*Module) error {
+	switch at := slices.IndexFunc(p.Link.Objects, func(o *linkinput.Object) bool { return o.Used && len(o.Binaries) > 0 }); {
+	case at >= 0:
+		return errors.New(p.Link.Objects[at].Name + " is from clang's new driver, whose device code is linked with the program: leave out this step")
+	case len(modules) > 1:
+		return errors.New("--emit-registration-only takes device code of one offloading kind")
+	case p.outputIsInput:
+		return errors.New(p.Link.Output + ": the output is also an input")
+	case len(modules) == 0:
+		p.add(Step{Stage: Register}, ownJob(jobs.TypeObject, nil, p.Link.Output))
+	default:
+		p.add(Step{Stage: Register, Module: modules[0]}, ownJob(jobs.TypeObject, p.filesOf(modules[0]), p.Link.Output))
+	}
+	return nil
+}
+
+func (p *planner) checkHost(modules []*Module) error {
+	host := triple.Parse(p.HostTriple()).Normalize()
+	if _, known := elf.MachineOf(p.HostTriple()); len(modules) > 0 && (!known || strings.HasPrefix(host.OS, "windows") || host.Vendor == "apple") {
+		return errors.New(diag.NotModelled("registering device code on the host " + p.HostTriple()).Text)
+	}
+	return nil
+}
+
 // HostTriple is the triple that the registration code is for.
 func (in *Inputs) HostTriple() string {
 	return cmp.Or(in.hostTriple, linuxTriple(in.Link.Machine), runtime.GOARCH+"-unknown-linux-gnu")
 }
 
 // register plans an object for each module and returns their paths.
-func (p *planner) register(modules []*Module) (paths []string, err error) {
-	host := triple.Parse(p.HostTriple()).Normalize()
-	if _, known := elf.MachineOf(p.HostTriple()); len(modules) > 0 && (!known || strings.HasPrefix(host.OS, "windows") || host.Vendor == "apple") {
-		return nil, errors.New(diag.NotModelled("registering device code on the host " + p.HostTriple()).Text)
-	}
+func (p *planner) register(modules []*Module) (paths []string) {
 	for _, m := range modules {
 		path := p.name(p.outputName()+"."+m.Kind.String()+".image.wrapper", ".o")
 		p.add(Step{Stage: Register, Module: m}, ownJob(jobs.TypeObject, p.filesOf(m), path))
 		paths = append(paths, path)
 	}
-	return paths, nil
+	return paths
 }

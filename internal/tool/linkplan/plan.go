@@ -50,7 +50,7 @@ type Step struct {
 	// Images are those that Extract writes.
 	Images []*Image
 	// Module is what Register registers, or what a Pack of the wrapper's own writes out.
-	// A Register without one writes the Anchor.
+	// A Register without one writes the Anchor, or with RegistrationOnly an empty object.
 	Module *Module
 }
 
@@ -114,11 +114,12 @@ func (p *planner) link() error {
 	}
 	if p.FatbinOnly {
 		return p.emitFatbin(modules)
-	}
-	objects, err := p.register(modules)
-	if err != nil {
+	} else if err := p.checkHost(modules); err != nil {
 		return err
+	} else if p.RegistrationOnly {
+		return p.emitRegistration(modules)
 	}
+	objects := p.register(modules)
 	if len(p.Unanchored()) > 0 {
 		anchor := p.name(p.outputName()+".anchor", ".o")
 		p.add(Step{Stage: Register}, ownJob(jobs.TypeObject, nil, anchor))

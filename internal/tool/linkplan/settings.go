@@ -27,7 +27,7 @@ type Settings struct {
 	TraceGranularity time.Duration
 	Jobs             int
 
-	DryRun, Verbose, SaveTemps, PrintModule, FatbinOnly, EmbedBitcode bool
+	DryRun, Verbose, SaveTemps, PrintModule, FatbinOnly, RegistrationOnly, EmbedBitcode bool
 
 	hostArgs                         []string
 	linkerPath, hostTriple, cudaPath string
@@ -51,7 +51,7 @@ func Parse(dir workdir.Dir, args []string) (*Settings, error) {
 	if err := s.parse(args); err != nil {
 		return nil, err
 	}
-	if s.linkerPath == "" && s.Reply == "" && !s.FatbinOnly {
+	if s.linkerPath == "" && s.Reply == "" && !s.FatbinOnly && !s.RegistrationOnly {
 		return nil, errors.New("no host linker: pass --linker-path=PATH (see --help)")
 	}
 	return s, nil
@@ -137,6 +137,8 @@ func (s *Settings) flag(name string) *bool {
 		return &s.compress
 	case "--emit-fatbin-only":
 		return &s.FatbinOnly
+	case "--emit-registration-only":
+		return &s.RegistrationOnly
 	case "--whole-program":
 		return new(bool) // every device link sees the whole program
 	}
