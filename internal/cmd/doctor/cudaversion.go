@@ -11,6 +11,7 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/toolchain"
@@ -52,10 +53,10 @@ func (e *exam) askPtxas(program string) ptxas {
 		return string(out)
 	}
 	p := ptxas{path: program}
-	_, release, _ := strings.Cut(ask("--version"), "release ")
-	p.release, _, _ = strings.Cut(release, ",")
+	_, number, _ := strings.Cut(ask("--version"), "release ")
+	p.release, _, _ = strings.Cut(number, ",")
 	for word := range strings.SplitSeq(ask("--help"), "'") {
-		if gpu.Find(word) != nil && strings.HasPrefix(word, "sm_") && !slices.Contains(p.archs, word) {
+		if gpu.Of(release.OrDefault(e.m.Clang().Major())).Find(word) != nil && strings.HasPrefix(word, "sm_") && !slices.Contains(p.archs, word) {
 			p.archs = append(p.archs, word)
 		}
 	}
