@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -75,7 +76,7 @@ func (p *process) cacheWhy(ctx context.Context, c *cache.Cache, asJSON bool, arg
 	for _, line := range lines {
 		steps, err := p.foresee(ctx, c, line)
 		if err != nil && line.where != "" {
-			status = p.fail(fmt.Errorf("%s: %w", line.where, err))
+			status = p.failed(line, err)
 		} else if err != nil {
 			return p.fail(err)
 		}
@@ -88,7 +89,7 @@ func (p *process) cacheWhy(ctx context.Context, c *cache.Cache, asJSON bool, arg
 }
 
 func (p *process) foresee(ctx context.Context, c *cache.Cache, line commandLine) ([]build.Foreseen, error) {
-	if err := build.CanRun(line.machine); err != nil {
+	if err := cmp.Or(line.Refusal, build.CanRun(line.machine)); err != nil {
 		return nil, err
 	}
 	compilation := driver.Plan(line.machine, line.Argv)

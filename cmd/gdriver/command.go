@@ -14,6 +14,8 @@ import (
 	"github.com/gdriver/gdriver/internal/base/atomicfile"
 	"github.com/gdriver/gdriver/internal/base/hostpath"
 	"github.com/gdriver/gdriver/internal/cmdline/compdb"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
+	"github.com/gdriver/gdriver/internal/tool/spare"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -55,10 +57,17 @@ type commandFlags struct {
 	flags                  *flag.FlagSet
 	machine, command, from string
 	release                int
+	// file, if set, picks the entries of --from by their source.
+	file string
 	// dir is where "--command 'cd DIR && ...'" runs, once argv has been called.
 	dir string
 	// launched has what stood in front of the compiler, once argv has been called.
 	launched compdb.Entry
+	// spared is the subcommand's -o, once output has been called.
+	spared *spare.Output
+	// others has the entries of --from that are for other compilers. They pass without a warning if keepsOthers.
+	others      [][]byte
+	keepsOthers bool
 }
 
 func addCommandFlags(flags *flag.FlagSet) *commandFlags {
@@ -96,7 +105,9 @@ func (c *commandFlags) argv() ([]string, error) {
 	if len(argv) == 0 {
 		return nil, errors.New("no command line: give one after --, such as -- clang++ -c a.cu")
 	}
-	if !isCompiler(argv[0]) {
+	if err := compdb.CheckCompiler(c.dir, argv[0]); err != nil && !isSource(argv[0]) && !strings.HasPrefix(argv[0], "-") {
+		return nil, err
+	} else if !isCompiler(argv[0]) {
 		argv = append([]string{"clang"}, argv...)
 	}
 	return argv, nil
@@ -105,8 +116,11 @@ func (c *commandFlags) argv() ([]string, error) {
 // isCompiler tells a compiler's name from a first argument such as main.cc or -fPIC.
 func isCompiler(word string) bool {
 	name := filepath.Base(word)
-	isSource := actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(name), ".")) != actions.Invalid
-	return !strings.HasPrefix(word, "-") && !isSource && (name == "gdriver" || driver.IsCompilerName(name))
+	return !strings.HasPrefix(word, "-") && !isSource(name) && (name == "gdriver" || driver.IsCompilerName(name) || progname.Translated(name) != "")
+}
+
+func isSource(name string) bool {
+	return actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(name), ".")) != actions.Invalid
 }
 
 // writeResult writes to standard output, or to a file that appears whole or not at all.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/machine"
@@ -20,9 +22,32 @@ type commandLine struct {
 	where string
 }
 
-// commandLines takes COMMAND in any of its three forms. It prints what goes wrong, and
-// then returns an exit status other than 0.
+// commandLines takes COMMAND in any of its three forms, and translates those of nvcc and hipcc.
+// It prints what goes wrong, and then returns an exit status other than 0. A line may have a Refusal.
 func (p *process) commandLines(c *commandFlags) ([]commandLine, int) {
+	lines, status := p.writtenLines(c)
+	lines = slices.DeleteFunc(lines, func(line commandLine) bool {
+		return c.file != "" && !strings.HasSuffix("/"+absolute(line.Dir, line.File), "/"+filepath.Clean(c.file))
+	})
+	for i := range lines {
+		line := &lines[i]
+		line.Entry = p.asClang(line.Entry, line.machine)
+		if err := c.spareOptionsFiles(line.Entry); err != nil {
+			return nil, p.fail(err)
+		}
+	}
+	return lines, status
+}
+
+// failed prints an error of one line's, and returns the exit status.
+func (p *process) failed(line commandLine, err error) int {
+	if line.where != "" {
+		err = fmt.Errorf("%s: %w", line.where, err)
+	}
+	return p.fail(err)
+}
+
+func (p *process) writtenLines(c *commandFlags) ([]commandLine, int) {
 	if c.from == "" {
 		argv, err := c.argv()
 		if err != nil {
@@ -39,7 +64,7 @@ func (p *process) commandLines(c *commandFlags) ([]commandLine, int) {
 	if c.command != "" || c.flags.NArg() > 0 {
 		return nil, p.misuse(c.flags.Name(), errors.New("give either --from or a command line, not both"))
 	}
-	db, err := p.readDatabase(c.from)
+	db, err := p.readDatabase(c)
 	if err != nil {
 		return nil, p.fail(err)
 	}
@@ -56,16 +81,17 @@ func (p *process) commandLines(c *commandFlags) ([]commandLine, int) {
 }
 
 // readDatabase warns of the entries for other compilers. It fails if none is for clang.
-func (p *process) readDatabase(path string) (*compdb.Database, error) {
-	db, err := compdb.Read(path)
+func (p *process) readDatabase(c *commandFlags) (*compdb.Database, error) {
+	db, err := compdb.Read(c.from)
 	if err != nil {
 		return nil, err
 	}
-	if text := db.Skipped(); text != "" {
+	c.others = db.Untouched
+	if text := db.Skipped(); text != "" && (!c.keepsOthers || len(db.Entries) == 0) {
 		_, _ = fmt.Fprintf(p.Stderr, "%s: warning: %s\n", p.name, text)
 	}
 	if len(db.Entries) == 0 {
-		return nil, fmt.Errorf("%s has no entry that runs clang", db.Path)
+		return nil, fmt.Errorf("%s has no entry that runs clang, nvcc or hipcc", db.Path)
 	}
 	return db, nil
 }

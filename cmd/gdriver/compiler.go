@@ -27,13 +27,7 @@ func runCompiler(ctx context.Context, p *process, argv []string) int {
 		return p.becomeClang(argv)
 	}
 	snapshot := variable.Machine.Get(os.Getenv)
-	find := p.live
-	if snapshot != "" {
-		find = func() (machine.Machine, error) {
-			return choice{snapshot: snapshot, release: progname.Parse(p.name).Major}.open()
-		}
-	}
-	m, err := find()
+	m, err := p.compilersMachine()
 	if err != nil {
 		return p.fail(err)
 	}
@@ -79,6 +73,14 @@ func runCompiler(ctx context.Context, p *process, argv []string) int {
 		p.hint(m, c, argv, builder.Transcript.String())
 	}
 	return status
+}
+
+// compilersMachine is the one that gdriver plans against when it acts as a compiler.
+func (p *process) compilersMachine() (machine.Machine, error) {
+	if snapshot := variable.Machine.Get(os.Getenv); snapshot != "" {
+		return choice{snapshot: snapshot, release: progname.Parse(p.name).Major}.open()
+	}
+	return p.live()
 }
 
 // hint adds a note on the cause of a failure, if the doctor can tell it.

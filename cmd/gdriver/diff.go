@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gdriver/gdriver/internal/cmd/diff"
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/internal/plan/joblog"
 	"github.com/gdriver/gdriver/machine"
@@ -119,7 +120,23 @@ func (d *differ) connect() error {
 	}
 	d.Patience, d.Slots = cmp.Or(d.Patience, 2*time.Minute), builder.Slots
 	d.Input, d.Hold, d.Model, d.Progress = d.Stdin, d.holdSignals, d.models(d.command), d.progressLine()
+	d.AsClang = d.translate
 	return nil
+}
+
+// translate is for the default clang, so that both sides get the same words.
+func (d *differ) translate(e compdb.Entry) (compdb.Entry, error) {
+	if progname.Translated(e.Argv[0]) == "" {
+		return e, nil
+	}
+	m, err := d.Model("gdriver")
+	if err != nil {
+		return e, err
+	}
+	if e = d.asClang(e, e.On(machine.In(m, e.Dir))); e.Refusal == nil {
+		e.Argv[0] = "clang++"
+	}
+	return e, e.Refusal
 }
 
 // models finds each side's machine once. A release in a side's name outranks --release,
@@ -148,12 +165,15 @@ func (d *differ) commands() (*diff.Set, error) {
 	} else if !diff.IsDatabase(d.command.from) {
 		return d.Read(d.command.from)
 	}
-	db, err := d.readDatabase(d.command.from)
+	db, err := d.readDatabase(d.command)
 	if err != nil {
 		return nil, err
 	}
 	var commands []diff.Command
 	for _, e := range db.Entries {
+		if e, err = d.AsClang(e); err != nil {
+			return nil, fmt.Errorf("%s: %w", db.Where(e), err)
+		}
 		commands = append(commands, diff.Command{Place: diff.Place{File: db.Path, Line: e.Line, Source: e.File}, Argv: e.Argv, Env: e.Env, Dir: e.Dir})
 	}
 	return diff.NewProject(commands), nil

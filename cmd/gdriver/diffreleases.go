@@ -53,6 +53,9 @@ func (d *differ) forReleases() (*diff.Set, machine.Machine, int) {
 	}
 	commands := make([]diff.Command, len(lines))
 	for i, line := range lines {
+		if line.Refusal != nil {
+			return nil, nil, d.failed(line, line.Refusal)
+		}
 		commands[i] = diff.Command{Place: diff.Place{File: d.command.from, Line: line.Line, Source: line.File}, Argv: line.Argv, Dir: line.Dir, Machine: line.machine}
 	}
 	return diff.NewProject(commands), lines[0].machine, 0

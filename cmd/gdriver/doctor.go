@@ -83,7 +83,7 @@ func (p *process) examine(command *commandFlags, trials *doctor.Trials) (*doctor
 			return nil, p.fail(err)
 		}
 		report.Examine(doctor.Command{
-			Machine: line.machine, Name: line.where, Argv: line.Argv,
+			Machine: line.machine, Name: line.where, Argv: line.Argv, Translation: line.Translation, Refusal: line.Refusal,
 			Launcher: line.Launcher, LauncherSettings: line.LauncherSettings, Env: line.Env, Trials: trials,
 		})
 	}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/prose"
@@ -69,13 +68,11 @@ func runExplain(ctx context.Context, p *process, args []string) int {
 	if f.spared, err = command.output(f.output, spare.Text); err != nil {
 		return p.fail(err)
 	}
+	command.file = f.file
 	lines, status := p.commandLines(command)
 	if status != 0 {
 		return status
 	}
-	lines = slices.DeleteFunc(lines, func(line commandLine) bool {
-		return f.file != "" && !strings.HasSuffix("/"+absolute(line.Dir, line.File), "/"+filepath.Clean(f.file))
-	})
 	switch {
 	case len(lines) == 0:
 		return p.fail(fmt.Errorf("%s has no entry for %s", command.from, f.file))
@@ -95,16 +92,19 @@ func absolute(dir, path string) string {
 func (p *process) explain(ctx context.Context, f *explainFlags, lines []commandLine) (status int) {
 	var result []byte
 	for _, line := range lines {
+		if line.Refusal != nil {
+			status = max(status, p.failed(line, line.Refusal))
+			continue
+		}
 		// -### is what people reach for, so it comes along in pasted commands.
 		explained := pipeline.New(line.machine, slices.DeleteFunc(slices.Clone(line.Argv), func(word string) bool { return word == "-###" }))
+		explained.Translation = line.Translation
 		if err := spareFilesOf(explained.Compilation, line.Dir, f.spared); err != nil {
 			return p.fail(err)
 		}
 		text, own, err := p.explainLine(ctx, f, line, explained)
-		if err != nil && line.where != "" {
-			own = p.fail(fmt.Errorf("%s: %w", line.where, err))
-		} else if err != nil {
-			own = p.fail(err)
+		if err != nil {
+			own = p.failed(line, err)
 		}
 		if len(lines) > 1 && text != nil {
 			text = append(append(prose.Wrap(nil, "== ", line.where), text...), '\n')

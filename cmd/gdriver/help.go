@@ -12,7 +12,7 @@ import (
 const helpEnd = `
 COMMAND is "-- [COMPILER] ARGS", "--command 'one string'" or
 "--from compile_commands.json". COMPILER is a name such as clang++ or clang++-19,
-or the path of the clang to model. "gdriver SUBCOMMAND -h" lists its flags.
+the path of the clang to model, nvcc or hipcc. "gdriver SUBCOMMAND -h" lists its flags.
 
 Variables:
 %s
@@ -33,11 +33,15 @@ func runHelp(_ context.Context, p *process, _ []string) int {
 	return 0
 }
 
-func runVersion(_ context.Context, p *process, _ []string) int {
-	text := "gdriver (devel)\n"
+func ownVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
-		text = "gdriver " + info.Main.Version + "\n"
+		return info.Main.Version
 	}
+	return "(devel)"
+}
+
+func runVersion(_ context.Context, p *process, _ []string) int {
+	text := "gdriver " + ownVersion() + "\n"
 	if m, err := p.live(); err != nil {
 		text += err.Error() + "\n"
 	} else {

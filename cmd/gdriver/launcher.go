@@ -11,7 +11,6 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/span"
 	"github.com/gdriver/gdriver/internal/format/elf"
@@ -22,7 +21,7 @@ import (
 // namesProgram tells "gdriver COMPILER ARGS" from a command line that starts with an input.
 func namesProgram(word string) bool {
 	name := filepath.Base(word)
-	isInput := actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(name), ".")) != actions.Invalid || strings.Contains(name+".", ".so.")
+	isInput := isSource(name) || strings.Contains(name+".", ".so.")
 	if isInput || strings.HasPrefix(word, "-") || strings.HasPrefix(word, "@") {
 		return false
 	}

@@ -45,9 +45,9 @@ func (c *commandFlags) choose(compiler string) choice {
 	return choice{snapshot: c.snapshot(), release: cmp.Or(c.release, progname.Parse(compiler).Major)}
 }
 
-// picksInstallation is false for a bare name, and for a link to gdriver or to ccache.
+// picksInstallation is false for a bare name, for nvcc and hipcc, and for a link to gdriver or to ccache.
 func picksInstallation(compiler string) bool {
-	if !strings.Contains(compiler, "/") || machine.IsSelf(compiler) {
+	if !strings.Contains(compiler, "/") || machine.IsSelf(compiler) || progname.Translated(compiler) != "" {
 		return false
 	}
 	target, _ := filepath.EvalSymlinks(compiler)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/variable"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/jobs"
 )
 
@@ -24,6 +25,7 @@ func subcommands() []subcommand {
 	return []subcommand{
 		{"plan", "[--format text|json|sh|ninja|compdb] [--machine FILE|sample] [--release N] [-o FILE] COMMAND", "show the jobs of a command line or project, or export them for other tools", runPlan},
 		{"explain", "[--format text|html|dot|mermaid] [--why FLAG] [--run] [--release N] [-o FILE] COMMAND", "show what each step is for, and why a flag is there", runExplain},
+		{"translate", "[--json] [--machine FILE|sample] [--release N] COMMAND", "show the clang command that does what one of nvcc or hipcc does", runTranslate},
 		{"snapshot", "[-o FILE] [COMMAND]", "save the toolchain's shape, to plan for this machine on another", runSnapshot},
 		{"doctor", "[--json] [--build] [--release N] [COMMAND]", "find why a command would not build, and how to mend it", runDoctor},
 		{"cache", "[--json] | why [--json] COMMAND | clean", "show what the cache has saved, why a job would miss, or empty it", runCache},
@@ -74,7 +76,9 @@ func run(ctx context.Context, p *process, argv []string) int {
 			return p.interruptible(ctx, func(ctx context.Context) int { return s.run(ctx, p, args) }, syscall.SIGPIPE)
 		}
 	}
-	if name != "" && namesProgram(name) {
+	if progname.Translated(p.name) != "" {
+		return runInPlaceOf(ctx, p, argv)
+	} else if name != "" && namesProgram(name) {
 		return launch(ctx, p, argv[1:])
 	}
 	return runCompiler(ctx, p, argv)

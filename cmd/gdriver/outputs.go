@@ -7,6 +7,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/workdir"
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/tool/spare"
 	"github.com/gdriver/gdriver/machine"
@@ -21,8 +22,8 @@ func (c *commandFlags) output(path string, kind spare.Kind) (*spare.Output, erro
 	if name := c.snapshot(); name != "" && name != "sample" {
 		used = append(used, name)
 	}
-	out := spare.NewOutput(path, kind)
-	return out, flagged(out.Check(used...))
+	c.spared = spare.NewOutput(path, kind)
+	return c.spared, flagged(c.spared.Check(used...))
 }
 
 // spareFilesOf checks an output against all that a compilation in a folder reads and writes.
@@ -64,4 +65,16 @@ func flagged(err error) error {
 		return fmt.Errorf("-o %w", err)
 	}
 	return nil
+}
+
+// spareOptionsFiles checks the output against the files that a translation has read.
+func (c *commandFlags) spareOptionsFiles(e compdb.Entry) error {
+	if c.spared == nil || e.Translation == nil {
+		return nil
+	}
+	var used []string
+	for _, path := range e.Translation.Files {
+		used = append(used, workdir.Of(e.Dir).Path(path))
+	}
+	return flagged(c.spared.Check(used...))
 }

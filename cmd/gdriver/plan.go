@@ -91,7 +91,7 @@ func runPlan(_ context.Context, p *process, args []string) int {
 	}
 	kind := spare.Text
 	if f.Format == export.AsDatabase {
-		kind = spare.Database
+		kind, f.keepsOthers = spare.Database, true
 	}
 	out, err := f.commandFlags.output(f.output, kind)
 	if err != nil {
@@ -102,6 +102,10 @@ func runPlan(_ context.Context, p *process, args []string) int {
 	if status != 0 {
 		return status
 	}
+	if lines[0].where == "" && lines[0].Refusal != nil {
+		return p.fail(lines[0].Refusal)
+	}
+	f.Untouched = f.others
 	commands := make([]export.Command, len(lines))
 	for i, line := range lines {
 		commands[i] = export.Command{Entry: line.Entry, Machine: line.machine, Where: line.where}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/cmd/doctor"
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/internal/plan/survey"
 	"github.com/gdriver/gdriver/internal/tool/spare"
@@ -34,10 +35,13 @@ func runSnapshot(_ context.Context, p *process, args []string) int {
 	if err != nil {
 		return p.fail(err)
 	}
-	if err := spareFilesOf(driver.Plan(live, argv), command.dir, spare.NewOutput(*output, spare.Snapshot)); err != nil {
+	written := compdb.Entry{Argv: argv, Dir: command.dir}
+	line := p.asClang(written, live)
+	argv, command.spared = line.Argv, spare.NewOutput(*output, spare.Snapshot)
+	if err := cmp.Or(line.Refusal, command.spareOptionsFiles(line), spareFilesOf(driver.Plan(live, argv), command.dir, command.spared)); err != nil {
 		return p.fail(err)
 	}
-	snapshot := survey.Take(live, argv, func(m machine.Machine) { doctor.Ask(m, argv) })
+	snapshot := survey.Take(live, argv, func(m machine.Machine) { doctor.Ask(m, written.AsClang(m).Argv) })
 	if err := p.writeResult(*output, snapshot.Format()); err != nil {
 		return p.fail(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/gdriver/gdriver/internal/cmd/test"
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -28,6 +29,12 @@ func (p *process) newScript(path, realClang string, command *commandFlags) int {
 	}
 	if err != nil {
 		return p.fail(err)
+	}
+	line := p.asClang(compdb.Entry{Argv: argv}, request.Machine)
+	if line.Refusal != nil {
+		return p.fail(line.Refusal)
+	} else if line.Translation != nil {
+		request.Argv = append([]string{"clang++"}, line.Argv[1:]...)
 	}
 	// The script holds the machine as it is.
 	if clang := request.Machine.Clang(); clang.StandIn() != nil {

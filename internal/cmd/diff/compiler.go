@@ -38,6 +38,11 @@ func compilerOf(words []string, dir string) (Compiler, error) {
 	if c.IsModel {
 		return c, nil
 	}
+	if err := compdb.CheckCompiler("", c.Name); err != nil {
+		return c, err
+	} else if progname.Translated(c.Name) != "" {
+		return c, errors.New(c.Name + " cannot be given clang's command lines; its own are translated where --from has them")
+	}
 	path, err := exec.LookPath(c.Name)
 	if err != nil {
 		return c, errors.New("there is no program " + words[0])

@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/hostpath"
 	"github.com/gdriver/gdriver/internal/cmdline/compdb"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/internal/plan/changes"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -23,7 +24,7 @@ type operand struct {
 	command  Command
 }
 
-func parseOperand(text string) (operand, error) {
+func (p *Planner) parseOperand(text string) (operand, error) {
 	if _, err := os.Stat(text); err == nil || text == "-" {
 		return operand{text: text}, nil
 	}
@@ -38,6 +39,14 @@ func parseOperand(text string) (operand, error) {
 	if err != nil {
 		return operand{}, err
 	}
+	if line.Dir = dir; isModel(line.Argv[0]) && progname.Translated(line.Argv[1]) != "" {
+		line.Argv = line.Argv[1:]
+	}
+	if line, err = p.AsClang(line); err != nil {
+		return operand{}, fmt.Errorf("%s: %w", text, err)
+	} else if line.Translation != nil {
+		line.Argv = slices.Insert(line.Argv, 0, "gdriver")
+	}
 	compiler, err := compilerOf(line.Argv, dir)
 	if err != nil {
 		return operand{}, fmt.Errorf("%s: %w", text, err)
@@ -49,8 +58,8 @@ func parseOperand(text string) (operand, error) {
 
 // Pair compares two sides, each a file or, if there is none of that name, a command line.
 func (p *Planner) Pair(ctx context.Context, textA, textB string) (*Report, []error) {
-	a, errA := parseOperand(textA)
-	b, errB := parseOperand(textB)
+	a, errA := p.parseOperand(textA)
+	b, errB := p.parseOperand(textB)
 	isReal := func(o operand) bool { return o.compiler != nil && !o.compiler.IsModel }
 	onStub := p.Snapshot != nil && (isReal(a) || isReal(b))
 	var planA, planB *Plan

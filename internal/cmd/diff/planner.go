@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/internal/plan/plandiff"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -15,6 +16,8 @@ type Planner struct {
 	// Model returns the machine that gdriver plans against, given the compiler that a side
 	// names after "gdriver", or else that word itself.
 	Model func(compiler string) (machine.Machine, error)
+	// AsClang translates a command of nvcc's or hipcc's.
+	AsClang func(compdb.Entry) (compdb.Entry, error)
 	// Snapshot, if set, is the machine of real clangs too.
 	Snapshot *machine.Snapshot
 	Filter   plandiff.Filter

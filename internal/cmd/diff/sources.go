@@ -64,7 +64,7 @@ func (p *Planner) Read(name string) (*Set, error) {
 		case strings.Contains(text, "RUN:"):
 			return p.addTest(set, file, text)
 		case file == root:
-			return set.addList(file, text)
+			return p.addList(set, file, text)
 		}
 		return nil
 	})
@@ -106,7 +106,7 @@ func (p *Planner) addTest(set *Set, file, text string) (err error) {
 }
 
 // addList reads lines as a shell would, in the working folder.
-func (s *Set) addList(file, text string) error {
+func (p *Planner) addList(s *Set, file, text string) error {
 	lines := strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
 		at, first := Place{File: file, Line: i + 1}, i
@@ -125,6 +125,12 @@ func (s *Set) addList(file, text string) error {
 			return err
 		case strings.HasPrefix(program, "-"):
 			line.Argv = slices.Insert(line.Argv, 0, "clang")
+		case progname.Translated(program) != "":
+			line.Dir = dir
+			if line, err = p.AsClang(line); err != nil {
+				s.skipped.add("it cannot be translated", at)
+				continue
+			}
 		case isModel(program):
 			line.Argv[0] = "clang"
 		case !progname.Parse(program).IsClang && path.Base(program) != "cc" && path.Base(program) != "c++":

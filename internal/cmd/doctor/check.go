@@ -23,6 +23,7 @@ const (
 	LostPath    Check = "lost-cuda-path"
 	NotModelled Check = "not-modelled"
 	NVCCFlag    Check = "nvcc-flag"
+	Translation Check = "translation"
 	TrialBuild  Check = "trial-build"
 	SharedCache Check = "shared-cache"
 	Engine      Check = "remote-execution"

@@ -201,7 +201,7 @@ func (e *exam) checkCUDAHeaders() {
 	s := e.step(func(s *pipeline.Step) bool {
 		return slices.Contains(s.SideInputs(jobs.ForcedHeader), "__clang_cuda_runtime_wrapper.h")
 	})
-	if s == nil || !e.listsFiles || len(e.units) > 0 {
+	if s == nil || !e.listsFiles || len(e.units) > 0 || s.Has("-remap-file") {
 		return
 	}
 	root := e.toolkit().Path

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/base/prose"
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -21,6 +23,9 @@ type Command struct {
 	Launcher string `json:"launcher,omitempty"`
 	// LauncherSettings and Env are what the command sets for a cache and for the compiler.
 	LauncherSettings, Env []string `json:"-"`
+	// Translation is where Argv comes from, if it was another compiler's, and Refusal why it could not be made.
+	Translation *equivalent.Command `json:"-"`
+	Refusal     error               `json:"-"`
 	// Trials, if set, builds a small program with the command's flags.
 	Trials *Trials `json:"-"`
 
@@ -108,6 +113,12 @@ func NewReport() *Report {
 
 // Examine adds a command to the report. A fault that an earlier one has too stands once.
 func (r *Report) Examine(command Command) {
+	if command.Refusal != nil {
+		r.addRefused(command)
+		return
+	} else if t := command.Translation; t != nil && command.Name == "" {
+		r.Facts = append(r.Facts, Fact{t.Compiler, "examined as clang's equivalent, to which the fixes apply: " + prose.CommandLine(command.Argv)})
+	}
 	gaps := command.onSnapshot()
 	command.parsed = r.parsed
 	e, built := examine(command).withTrial()
@@ -131,6 +142,20 @@ func (r *Report) Examine(command Command) {
 		}
 	}
 	r.Commands, r.Healthy = append(r.Commands, verdict), r.Healthy && verdict.Healthy
+}
+
+// addRefused has a finding for each flag that stands in the way of a translation.
+func (r *Report) addRefused(command Command) {
+	verdict := Verdict{Command: command, Findings: []int{}}
+	for summary := range strings.SplitSeq(command.Refusal.Error(), "\n") {
+		at := slices.IndexFunc(r.Findings, func(known Finding) bool { return known.Summary == summary })
+		if at < 0 {
+			f := Finding{Check: Translation, Severity: Error, Summary: summary, Details: []string{}, Tried: []Place{}, Fixes: []Fix{}}
+			at, r.Findings = len(r.Findings), append(r.Findings, f)
+		}
+		verdict.Findings = append(verdict.Findings, at)
+	}
+	r.Commands, r.Healthy = append(r.Commands, verdict), false
 }
 
 // Survey examines a typical command for each language and target, in place of the command's own.

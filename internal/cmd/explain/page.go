@@ -60,6 +60,9 @@ func Page(p *pipeline.Pipeline) []byte {
 	for _, note := range p.Notes {
 		notes.WriteString("<p class=note>" + escapeHTML(note) + "</p>\n")
 	}
+	for _, row := range besideNVCC(p) {
+		notes.WriteString("<p class=note>" + escapeHTML("Under nvcc, "+row[0]+" "+row[1]) + "</p>\n")
+	}
 	return []byte(strings.NewReplacer(
 		"{{style}}", pageStyle, "{{script}}", pageScript, "{{data}}", string(data), "{{command}}", escapeHTML(prose.CommandLine(p.Argv)),
 		"{{summary}}", escapeHTML(summary(p)), "{{notes}}", notes.String(), "{{lanes}}", pageLanes(p), "{{timeline}}", pageTimeline(p),

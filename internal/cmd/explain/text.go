@@ -35,7 +35,7 @@ func Text(p *pipeline.Pipeline) []byte {
 	for _, note := range p.Notes {
 		out = prose.Wrap(append(out, '\n'), "Note: ", note)
 	}
-	return out
+	return appendBesideNVCC(out, p)
 }
 
 func summary(p *pipeline.Pipeline) string {
@@ -46,6 +46,9 @@ func summary(p *pipeline.Pipeline) string {
 		}
 	}
 	text := prose.Count(len(p.Steps)-hidden, "step")
+	if p.Translation != nil {
+		text = "Clang's equivalent of this " + p.Translation.Compiler + " command has " + text
+	}
 	if hidden > 0 {
 		text += fmt.Sprintf(", and %d more within the linker wrapper", hidden)
 	}

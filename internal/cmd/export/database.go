@@ -72,5 +72,8 @@ func (w *databaseWriter) end(out []byte, result *Result) ([]byte, error) {
 	case w.notInView > 0:
 		fmt.Fprintf(w.Diagnostics, "gdriver: warning: %d of %d sources offload, but not to %s, and have the host's view\n", w.notInView, w.count, w.View)
 	}
+	for i, entry := range w.Untouched {
+		out = append(append(out, separator(w.count+i, ",")+"\n  "...), entry...)
+	}
 	return append(out, "\n]\n"...), nil
 }

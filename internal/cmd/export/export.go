@@ -15,6 +15,7 @@ import (
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/cmdline/compdb"
+	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -62,6 +63,8 @@ type Options struct {
 	Launcher []string
 	// View is "", "host" or an architecture.
 	View string
+	// Untouched are entries that a database takes over as they are.
+	Untouched [][]byte
 	// Self is the path by which scripts and Ninja files run gdriver.
 	Self string
 	// Diagnostics gets what the driver and the format have to say about each command.
@@ -159,6 +162,10 @@ func planAll(batch []*unit, w writer) {
 
 func (u *unit) prepare(w writer) {
 	u.planned = &planned{machine: u.setting()}
+	if u.Refusal != nil {
+		u.plan, u.err = &driver.Compilation{Plan: &jobs.Plan{}}, u.Refusal
+		return
+	}
 	switch u.plan = driver.Plan(u.machine, u.Argv); {
 	case u.plan.Failed():
 	case len(u.plan.Plan.Jobs) == 0:

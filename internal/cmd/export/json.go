@@ -139,6 +139,9 @@ func appendCommand(e *encoder, c *Command) {
 	e.text("\n    {\"directory\": ", c.Machine.WorkDir())
 	e.text(`, "file": `, c.File)
 	e.list(`, "arguments": `, c.Argv)
+	if c.Translation != nil {
+		e.list(`, "translated_from": `, c.Translation.Original)
+	}
 	e.raw("}")
 }
 

@@ -70,7 +70,7 @@ func TestEntriesWithErrors(t *testing.T) {
 	p.write("db.json", `[
 {"directory": ".", "file": "a.c", "command": "clang -c a.c"},
 {"directory": ".", "file": "b.c", "command": "clang -fnonsense -c b.c"},
-{"directory": ".", "file": "c.cu", "command": "nvcc -c c.cu"}]`)
+{"directory": ".", "file": "c.c", "command": "gcc -c c.c"}]`)
 	p.write("out", "old")
 	p.refuses("db.json:3 (b.c): error: unknown argument: '-fnonsense'", "--format", "json", "--from", "db.json", "-o", "out")
 	p.refuses("would overwrite db.json", "--format", "compdb", "--from", "db.json", "-o", "./db.json")
@@ -79,7 +79,7 @@ func TestEntriesWithErrors(t *testing.T) {
 	}
 	stdout, stderr, err := p.try(p.gdriver, "plan", "--format", "json", "--from", "db.json", "--keep-going")
 	d, readErr := document.Read("plan", []byte(stdout))
-	if err == nil || readErr != nil || len(d.Jobs) != 1 || !strings.Contains(stderr, "skipped 1 entry for another compiler: nvcc (1)") {
+	if err == nil || readErr != nil || len(d.Jobs) != 1 || !strings.Contains(stderr, "skipped 1 entry for another compiler: gcc (1)") {
 		t.Errorf("--keep-going: %v, %v\n%s", err, readErr, stderr)
 	}
 }

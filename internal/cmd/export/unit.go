@@ -117,7 +117,7 @@ func withoutFalseLinks(commands []Command, o *Options) []Command {
 	warned := map[string]bool{}
 	for i := range commands {
 		c := &commands[i]
-		if !c.IsPartOfLink {
+		if !c.IsPartOfLink || c.Refusal != nil {
 			continue
 		}
 		program := c.place(c.Output)
@@ -125,9 +125,13 @@ func withoutFalseLinks(commands []Command, o *Options) []Command {
 			warned[program] = true
 			fmt.Fprintf(o.Diagnostics, "%s: warning: the database has the compiles of %s but not its link, so their objects go to the build folder\n", c.Where, c.Output)
 		}
+		at := len(c.Argv) - 1
+		for at > 0 && c.Argv[at-1] != "-o" {
+			at--
+		}
 		c.Output = rawpath.Join(o.BuildDir, document.Readable(rawpath.Stem(c.File))+"-"+digest(program+"\x00"+c.File)+".o")
 		c.Argv = slices.Clone(c.Argv)
-		c.Argv[len(c.Argv)-2] = c.Output
+		c.Argv[at] = c.Output
 	}
 	return commands
 }

@@ -1,6 +1,7 @@
 package compdb
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -81,11 +82,7 @@ func (c compilers) isClang(dir, program string) bool {
 		program = within(dir, program)
 	}
 	if _, known := c[program]; !known {
-		path, err := exec.LookPath(program)
-		if err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		c[program] = err == nil && isClang(path)
+		c[program] = linksToClang(dir, program)
 	}
 	return c[program]
 }
@@ -93,4 +90,23 @@ func (c compilers) isClang(dir, program string) bool {
 func isClang(program string) bool {
 	name := progname.Parse(program)
 	return name.IsClang || name.Base == "gdriver"
+}
+
+// CheckCompiler refuses a compiler such as gcc, unless it is only a link to a clang.
+func CheckCompiler(dir, program string) error {
+	if progname.IsOther(program) && !linksToClang(dir, program) {
+		return fmt.Errorf("%s is another compiler: gdriver takes the command lines of clang, nvcc and hipcc", program)
+	}
+	return nil
+}
+
+func linksToClang(dir, program string) bool {
+	if strings.Contains(program, "/") && dir != "" {
+		program = within(dir, program)
+	}
+	path, err := exec.LookPath(program)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	return err == nil && isClang(path)
 }

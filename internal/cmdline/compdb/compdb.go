@@ -18,6 +18,8 @@ import (
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/base/jsonfile"
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
@@ -25,7 +27,7 @@ import (
 // maxSize is several times the database of a web browser.
 const maxSize = 2 << 30
 
-// Entry is one run of a clang.
+// Entry is one run of a clang, or of a compiler that AsClang translates.
 type Entry struct {
 	// Dir is the absolute working folder, to which the other paths are relative.
 	Dir string
@@ -42,6 +44,9 @@ type Entry struct {
 	IsPartOfLink bool
 	// Line is where the entry starts in the database.
 	Line int
+	// Translation is where Argv comes from, if it was another compiler's, and Refusal why it could not be made.
+	Translation *equivalent.Command
+	Refusal     error
 }
 
 // Database is a compilation database.
@@ -50,6 +55,8 @@ type Database struct {
 	Entries []Entry
 	// Others counts the entries of each compiler that is no clang.
 	Others map[string]int
+	// Untouched has the text of those entries.
+	Untouched [][]byte
 }
 
 // Where names an entry in a message.
@@ -153,8 +160,9 @@ func Parse(path string, data []byte) (*Database, error) {
 			return nil, jsonfile.ErrorAt(path, data, start, err.Error())
 		}
 		switch entry.Line = line; {
-		case !compilers.isClang(entry.Dir, entry.Argv[0]):
+		case progname.Translated(entry.Argv[0]) == "" && !compilers.isClang(entry.Dir, entry.Argv[0]):
 			db.Others[filepath.Base(entry.Argv[0])]++
+			db.Untouched = append(db.Untouched, bytes.Clone(data[start:decoder.InputOffset()]))
 		case !isFrontend(entry.Argv):
 			db.Entries = append(db.Entries, entry)
 		}
@@ -199,7 +207,7 @@ func decodeEntry(decoder *json.Decoder, base string) (Entry, error) {
 	if e.Output = cmp.Or(OutputOf(e.Argv), string(stored.Output)); e.Output == "" {
 		e.Output = e.defaultOutput()
 	}
-	if e.IsPartOfLink = filepath.IsAbs(string(stored.Output)) && isPartOfLink(e.Argv); e.IsPartOfLink {
+	if e.IsPartOfLink = filepath.IsAbs(string(stored.Output)) && isPartOfLink(e.Argv); e.IsPartOfLink && progname.Translated(e.Argv[0]) == "" {
 		e.Argv = slices.Insert(e.Argv, 2, "-Qunused-arguments") // the link's objects are still there
 	}
 	return e, nil

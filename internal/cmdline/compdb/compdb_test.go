@@ -15,7 +15,7 @@ const sample = `[
    "arguments": ["sccache", "../bin/clang", "@flags", "b.c"], "command": "ignored"},
   {"directory": "/w", "command": ": && cd lib && CCACHE_DIR=/c ccache amdclang a.o && :"},
   {"directory": "/w", "command": "nvcc -c c.cu"}, {"directory": "/w", "command": "ccache /usr/bin/g++ -c d.cc"},
-  {"directory": "/w", "command": "nvcc -c e.cu"}, {"directory": "/w", "command": "clang-tidy f.c"}
+  {"directory": "/w", "command": "g++ -c e.cc"}, {"directory": "/w", "command": "clang-tidy f.c"}
 ]`
 
 func TestParse(t *testing.T) {
@@ -23,6 +23,7 @@ func TestParse(t *testing.T) {
 		{Dir: "/w", Argv: []string{"clang++-22", `-DA="$b"`, "-c", "é.cu", "-o", "a.o"}, Launcher: "/usr/bin/ccache", File: "é.cu", Output: "a.o", Line: 2},
 		{Dir: "/base/sub", Argv: []string{"../bin/clang", "@flags", "b.c"}, Launcher: "sccache", File: "b.c", Line: 3},
 		{Dir: "/w/lib", Argv: []string{"amdclang", "a.o"}, Launcher: "ccache", LauncherSettings: []string{"CCACHE_DIR=/c"}, Line: 5},
+		{Dir: "/w", Argv: []string{"nvcc", "-c", "c.cu"}, Line: 6},
 	}
 	wide := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(sample)) {
@@ -39,7 +40,7 @@ func TestParse(t *testing.T) {
 		if !reflect.DeepEqual(db.Entries, want) {
 			t.Errorf("%s: got %+v", name, db.Entries)
 		}
-		if got := db.Skipped(); got != "/base/db.json: skipped 4 entries for other compilers: clang-tidy (1), g++ (1), nvcc (2)" {
+		if got := db.Skipped(); got != "/base/db.json: skipped 3 entries for other compilers: clang-tidy (1), g++ (2)" {
 			t.Errorf("%s: %s", name, got)
 		}
 	}

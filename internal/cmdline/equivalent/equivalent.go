@@ -5,6 +5,7 @@ package equivalent
 import (
 	"errors"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -73,6 +74,8 @@ type Word struct {
 type Command struct {
 	// Compiler is "nvcc" or "hipcc", and Program the clang that stands in for it.
 	Compiler, Program string
+	// Original is the command line that was translated, and Files are the options files that it led to.
+	Original, Files []string
 	// Flags are in the order of the command line. The defaults follow.
 	Flags []*Flag
 	Words []Word
@@ -123,7 +126,7 @@ func Caused(by *Flag, texts ...string) []Word {
 
 // FindsGPU reports whether --offload-arch=native would work for a language, "cuda" or "hip".
 func FindsGPU(m machine.Machine, language string) bool {
-	return !driver.Plan(m, []string{"clang++", "--offload-arch=native", "-nogpulib", "-nogpuinc", "-c", "-x", language, "-"}).Failed()
+	return !driver.Plan(m, []string{"clang++", "--offload-arch=native", "-nogpulib", "-nogpuinc", "-fsyntax-only", "-x", language, "-"}).Failed()
 }
 
 // Texts yields the words' texts.
@@ -149,4 +152,21 @@ func FirstArg(table options.Table, words iter.Seq[string]) (*options.Arg, int) {
 		}
 	}
 	return nil, len(taken)
+}
+
+// Clang returns the name under which the machine's clang takes a translation.
+func Clang(m machine.Machine) string {
+	if m.AssumesInputs() {
+		return "clang++" // a snapshot has no record of the link
+	}
+	beside := path.Join(path.Dir(m.Clang().Path), "clang++")
+	if real, err := m.RealPath(beside); err == nil && real == m.Clang().Path {
+		return beside
+	}
+	return "clang++"
+}
+
+// WordsOf returns those that a flag caused.
+func (c *Command) WordsOf(f *Flag) []Word {
+	return slices.DeleteFunc(slices.Clone(c.Words), func(w Word) bool { return w.Flag != f })
 }

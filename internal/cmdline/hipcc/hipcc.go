@@ -13,6 +13,7 @@ import (
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
@@ -40,11 +41,11 @@ type translation struct {
 }
 
 // Translate returns the command with which a clang does what hipcc would. argv[0] leads to ROCm.
-func Translate(m machine.Machine, clang string, argv []string) (*equivalent.Command, error) {
+func Translate(m machine.Machine, argv []string) (*equivalent.Command, error) {
 	if platform := machine.Getenv(m, "HIP_PLATFORM"); platform != "" && platform != "amd" && platform != "hcc" {
 		return nil, fmt.Errorf("HIP_PLATFORM=%s is refused: hipcc would run another compiler; HIPCC_VERBOSE=1 shows that command", platform)
 	}
-	t := &translation{Command: equivalent.Command{Compiler: "hipcc", Program: clang}, machine: m, last: map[setting]*use{}}
+	t := &translation{Command: equivalent.Command{Compiler: progname.HIPCC, Program: equivalent.Clang(m), Original: argv}, machine: m, last: map[setting]*use{}}
 	t.read(argv[1:])
 	t.rocm = findROCm(m, argv[0], t.last[rocmPath])
 	t.Without = func(left *equivalent.Flag) []string {
@@ -54,7 +55,7 @@ func Translate(m machine.Machine, clang string, argv []string) (*equivalent.Comm
 				rest = append(rest, u.Words...)
 			}
 		}
-		if other, err := Translate(m, clang, rest); err == nil {
+		if other, err := Translate(m, rest); err == nil {
 			return other.Argv()
 		}
 		return nil

@@ -1,4 +1,4 @@
-package hipcc
+package hipcc_test
 
 import (
 	"math/rand/v2"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/cmdline/compdb"
+	"github.com/gdriver/gdriver/internal/cmdline/hipcc"
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -74,7 +75,7 @@ func TestPlansWhatHipccWould(t *testing.T) {
 			t.Fatalf("%s: %v", line, err)
 		}
 		m := compdb.Entry{Env: env}.On(machine.In(live, dir))
-		c, err := Translate(m, "clang++", argv)
+		c, err := hipcc.Translate(m, argv)
 		if err != nil {
 			t.Fatalf("%s: %v", line, err)
 		}
@@ -87,7 +88,7 @@ func TestPlansWhatHipccWould(t *testing.T) {
 
 // Debian's hipcc leaves "-x hip" in force, and so takes the object for a source.
 func TestAnObjectMayFollowASource(t *testing.T) {
-	c, err := Translate(machine.Sample(), "clang++", strings.Fields("hipcc -MT a.cpp a.cpp b.o"))
+	c, err := hipcc.Translate(machine.Sample(), strings.Fields("hipcc -MT a.cpp a.cpp b.o"))
 	if err != nil {
 		t.Fatal(err)
 	} else if got := strings.Join(c.Argv(), " "); !strings.Contains(got, " -MT a.cpp -x hip a.cpp -x none b.o ") {
@@ -98,7 +99,7 @@ func TestAnObjectMayFollowASource(t *testing.T) {
 func TestRefuses(t *testing.T) {
 	for _, variable := range []string{"HIP_PLATFORM=nvidia", "HIPCC_COMPILE_FLAGS_APPEND=-DA='"} {
 		name, _, _ := strings.Cut(variable, "=")
-		_, err := Translate(compdb.Entry{Env: []string{variable}}.On(machine.Sample()), "clang++", strings.Fields("hipcc -c a.cpp"))
+		_, err := hipcc.Translate(compdb.Entry{Env: []string{variable}}.On(machine.Sample()), strings.Fields("hipcc -c a.cpp"))
 		if err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: %v", variable, err)
 		}
@@ -109,7 +110,7 @@ func FuzzTranslate(f *testing.F) {
 	f.Add("-c --amdgpu-target=gfx906,gfx1030 a.cpp -x c b -o")
 	f.Add("--cxxflags  -fgpu-rdc")
 	f.Fuzz(func(t *testing.T, line string) {
-		c, err := Translate(machine.Sample(), "clang++", strings.Split("hipcc "+line, " "))
+		c, err := hipcc.Translate(machine.Sample(), strings.Split("hipcc "+line, " "))
 		if err != nil {
 			return
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
+	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -42,13 +43,13 @@ type translation struct {
 }
 
 // Translate returns the command with which a clang does what nvcc would. argv[0] leads to the toolkit.
-func Translate(m machine.Machine, clang string, argv []string) (*equivalent.Command, error) {
-	uses, err := readAll(m, argv[1:])
+func Translate(m machine.Machine, argv []string) (*equivalent.Command, error) {
+	r, err := readAll(m, argv[1:])
 	if err != nil {
 		return nil, err
 	}
-	blank := translation{
-		Command: equivalent.Command{Compiler: "nvcc", Program: clang},
+	uses, blank := r.uses, translation{
+		Command: equivalent.Command{Compiler: progname.NVCC, Program: equivalent.Clang(m), Original: argv, Files: r.files},
 		machine: m, release: release.OrDefault(m.Clang().Major()), toolkit: findToolkit(m, argv[0]),
 	}
 	c, err := blank.translate(uses)

@@ -23,7 +23,7 @@ func TestTranslate(t *testing.T) {
 		"-c -gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=[sm_90,compute_90] a.cu": {"--no-cuda-include-ptx=all --cuda-include-ptx=sm_90", "!-ptx=sm_80"},
 		"-c -forward-unknown-to-host-compiler -fPIC a.cu":                                              {"-fPIC"},
 	} {
-		c, err := Translate(machine.Sample(), "clang++", strings.Fields("nvcc "+line))
+		c, err := Translate(machine.Sample(), strings.Fields("nvcc "+line))
 		if err != nil {
 			t.Errorf("%s: %v", line, err)
 			continue
@@ -48,9 +48,12 @@ func TestTranslateRefuses(t *testing.T) {
 		"-c -arch=sm_1 a.cu":          `no architecture "sm_1"`,
 		"-c -rdc=yes a.cu":            "only: true, false",
 		"-c -Xcompiler -fnosuch a.cu": "clang does not know -fnosuch",
-		"-c":                          "no input",
+		"-cubin -arch=compute_90 -code=sm_90,compute_90 a.cu":            "it takes one code",
+		"-ptx -arch=compute_86 -gencode arch=compute_80,code=sm_86 a.cu": "it takes one architecture",
+		"-c": "no input",
+		"-c -gencode arch=compute_90,code=sm_80 a.cu": "sm_80 cannot be made of compute_90",
 	} {
-		if _, err := Translate(machine.Sample(), "clang++", strings.Fields("nvcc "+line)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Translate(machine.Sample(), strings.Fields("nvcc "+line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
 		}
 	}
@@ -60,7 +63,7 @@ func FuzzTranslate(f *testing.F) {
 	f.Add("-c -gencode arch=compute_80,code=[sm_80] a.cu -Xcompiler=-O2,\"-g\"")
 	f.Add("-dlink -arch=all a.o -lx -optf f")
 	f.Fuzz(func(t *testing.T, line string) {
-		c, err := Translate(machine.Sample(), "clang++", strings.Split("nvcc "+line, " "))
+		c, err := Translate(machine.Sample(), strings.Split("nvcc "+line, " "))
 		if err != nil {
 			return
 		}

@@ -16,20 +16,20 @@ const (
 
 // reader gathers the uses of a command line, with those of its variables and options files.
 type reader struct {
-	machine      machine.Machine
-	uses         []*use
-	files, bytes int
+	machine machine.Machine
+	uses    []*use
+	files   []string
+	bytes   int
 }
 
-func readAll(m machine.Machine, args []string) ([]*use, error) {
+func readAll(m machine.Machine, args []string) (*reader, error) {
 	r := &reader{machine: m}
 	if err := r.readVariable("NVCC_PREPEND_FLAGS"); err != nil {
 		return nil, err
 	} else if err := r.read(args, "", 0); err != nil {
 		return nil, err
 	}
-	err := r.readVariable("NVCC_APPEND_FLAGS")
-	return r.uses, err
+	return r, r.readVariable("NVCC_APPEND_FLAGS")
 }
 
 func (r *reader) readVariable(name string) error {
@@ -62,13 +62,13 @@ func (r *reader) read(words []string, origin string, depth int) error {
 
 func (r *reader) readFile(path string, depth int) error {
 	data, err := r.machine.ReadFile(path)
-	r.files, r.bytes = r.files+1, r.bytes+len(data)
+	r.files, r.bytes = append(r.files, path), r.bytes+len(data)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read the options file %s: %s", path, machine.Describe(err))
 	case depth > deepestFile:
 		return fmt.Errorf("%s: options files are nested more than %d deep; does one name itself?", path, deepestFile)
-	case r.files > mostFiles || r.bytes > mostText:
+	case len(r.files) > mostFiles || r.bytes > mostText:
 		return fmt.Errorf("%s: there are more than %d options files, or more than %d MiB of them", path, mostFiles, mostText>>20)
 	}
 	var words []string

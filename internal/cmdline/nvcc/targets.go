@@ -61,6 +61,8 @@ func (k toolkit) read(name string) (kind string, c capability, err error) {
 type target struct {
 	capability
 	cubin, ptx *equivalent.Flag
+	// isOfOlder says that nvcc would make its cubin of another architecture's PTX, and isOwn that it would compile for this one.
+	isOfOlder, isOwn bool
 }
 
 func (t *translation) target(c capability) *target {
@@ -139,7 +141,7 @@ func (t *translation) shorthand(f *equivalent.Flag, name string) error {
 	} else if kind == "lto" {
 		return t.generate(f, "compute_"+string(c), name)
 	}
-	if t.target(c).ptx = f; kind == "sm" {
+	if t.target(c).ptx, t.target(c).isOwn = f, true; kind == "sm" {
 		t.target(c).cubin = f
 	}
 	// Such code runs on few GPUs, so nvcc adds PTX for all later ones.
@@ -162,11 +164,14 @@ func (t *translation) generate(f *equivalent.Flag, virtualName string, codes ...
 		} else if virtual.suffix() == "f" && c.suffix() == "" && kind == "sm" {
 			c += "f"
 		}
-		switch {
-		case c != virtual && (kind != "sm" || !virtual.assemblesFor(c)):
+		if c != virtual && (kind != "sm" || !virtual.assemblesFor(c)) {
 			return errors.New(name + " cannot be made of " + virtualName)
+		}
+		each := t.target(c)
+		each.isOfOlder, each.isOwn = each.isOfOlder || c != virtual, each.isOwn || c == virtual
+		switch {
 		case kind == "compute":
-			t.target(c).ptx = f
+			each.ptx = f
 			continue
 		case kind == "lto":
 			t.lto = f
@@ -175,7 +180,7 @@ func (t *translation) generate(f *equivalent.Flag, virtualName string, codes ...
 		case c != virtual:
 			f.Mark(approximate, fmt.Sprintf("clang compiles for sm_%s itself, and so defines the macros of its features", c))
 		}
-		t.target(c).cubin = f
+		each.cubin = f
 	}
 	return nil
 }
@@ -246,8 +251,10 @@ func (t *translation) narrowTargets() {
 	case t.phase == preprocessed && len(t.targets) > 1:
 		t.targets = t.targets[:1]
 		t.phaseFlag.Mark(approximate, "this is the text for sm_"+string(first.capability)+"; nvcc picks one architecture too, but perhaps another")
-	case len(t.targets) > 1 || t.native != nil:
+	case len(t.targets) > 1 || t.native != nil || t.phase != preprocessed && first.isOfOlder && first.isOwn:
 		t.phaseFlag.Mark(refused, "it takes one architecture")
+	case t.phase == cubin && slices.ContainsFunc(slices.Concat(t.all[code], t.all[gencode]), func(u *use) bool { return first.ptx == &u.Flag }):
+		t.phaseFlag.Mark(refused, "it takes one code, and there is PTX as well")
 	case t.phase == cubin && first.cubin == nil:
 		t.phaseFlag.Mark(refused, "it needs a real architecture, such as sm_80")
 	}

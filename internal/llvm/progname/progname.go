@@ -61,3 +61,31 @@ func IsLauncher(path string) bool {
 	name := strings.TrimRight(strings.TrimSuffix(strings.ToLower(rawpath.Base(path)), ".exe"), "-.0123456789")
 	return slices.Contains([]string{"ccache", "sccache", "buildcache", "distcc", "icecc"}, name)
 }
+
+// The compilers whose command lines are translated into clang's.
+const (
+	NVCC  = "nvcc"
+	HIPCC = "hipcc"
+)
+
+// Translated returns NVCC for nvcc, nvcc-12.9 and my-nvcc, the same of HIPCC, and otherwise "".
+func Translated(path string) string {
+	name := strings.TrimRight(strings.TrimSuffix(rawpath.Base(path), ".exe"), "-.0123456789")
+	switch name = name[strings.LastIndexByte(name, '-')+1:]; name {
+	case NVCC:
+		return NVCC
+	case HIPCC, "hipcc.bin", "hipcc.pl":
+		return HIPCC
+	}
+	return ""
+}
+
+// IsOther reports whether a name is that of a compiler which is neither clang nor translated,
+// such as gcc. The names cc and c++ may be anyone's.
+func IsOther(path string) bool {
+	name := Parse(path)
+	if name.Tool == "" {
+		return slices.Contains(strings.Fields("icx icpx icpc ifx nvc nvfortran gfortran mpicxx mpiCC xlc xlC nvcc_wrapper"), strings.TrimRight(name.Base, "-.0123456789"))
+	}
+	return !strings.Contains(name.Base, "lang") && !slices.Contains([]string{"cc", "c++", "cpp", "cl"}, name.Tool) && Translated(path) == ""
+}

@@ -30,6 +30,8 @@ type Command struct {
 	Directory string   `json:"directory"`
 	Arguments []string `json:"arguments"`
 	File      string   `json:"file"`
+	// TranslatedFrom is the command line of nvcc or hipcc that Arguments stand for, if any.
+	TranslatedFrom []string `json:"translated_from,omitempty"`
 }
 
 // Job is one run of a program. ID, Command and DependsOn are indexes.

@@ -13,6 +13,7 @@ import (
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/base/workdir"
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/internal/tool/linkplan"
 	"github.com/gdriver/gdriver/jobs"
@@ -24,6 +25,8 @@ type Pipeline struct {
 	Machine     machine.Machine
 	Argv        []string
 	Compilation *driver.Compilation
+	// Translation, if set, is where Argv comes from.
+	Translation *equivalent.Command
 	// Steps are in plan order. A wrapper's own steps follow it.
 	Steps []*Step
 	// Notes say what had to be assumed.
@@ -32,6 +35,8 @@ type Pipeline struct {
 	Elapsed time.Duration
 
 	names *names
+	// translated has the flag behind each of a translation's arguments, by that argument's text.
+	translated map[string]*equivalent.Flag
 }
 
 // Step is a job, or a part of the linker wrapper's work.

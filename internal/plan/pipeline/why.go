@@ -20,6 +20,9 @@ import (
 // Why follows a flag of the user's into the steps, or traces a generated one to its cause.
 func (p *Pipeline) Why(flag string) ([]byte, error) {
 	for _, match := range [...]func(text, flag string) bool{isFlag, strings.HasPrefix, strings.Contains} {
+		if parts := p.followedThroughTranslation(func(text string) bool { return match(text, flag) }); parts != nil {
+			return []byte(strings.Join(parts, "\n")), nil
+		}
 		var parts []string
 		var own []*options.Arg
 		for _, a := range p.Arguments() {
@@ -104,7 +107,7 @@ func (p *Pipeline) traced(match func(string) bool, explained []*options.Arg) (pa
 	for _, s := range p.Steps {
 		for _, w := range s.Phrases() {
 			if match(w.Text) && !slices.ContainsFunc(explained, w.IsCausedBy) {
-				found.add(w.Text+"\x00"+Because(w.Reason), s)
+				found.add(w.Text+"\x00"+Because(w.Reason)+p.standsFor(w.Reason.Arg), s)
 			}
 		}
 	}
@@ -123,32 +126,40 @@ func (p *Pipeline) traced(match func(string) bool, explained []*options.Arg) (pa
 	return parts
 }
 
-// followed tells where an argument goes. The reasons say what it becomes; a plan without
-// it shows what else depends on it.
+// followed tells where an argument goes.
 func (p *Pipeline) followed(a *options.Arg) []byte {
-	source := "the command line"
-	if a.Origin != "" {
-		source = a.Origin
+	heading := Typed(a) + " is yours, from " + cmp.Or(a.Origin, "the command line") + "."
+	if cause := p.standsFor(a); cause != "" {
+		heading = Typed(a) + " is in the translation" + cause + "."
 	}
-	out := prose.Wrap(nil, "", Typed(a)+" is yours, from "+source+".")
-	m, argv := Replace(p.Machine, p.Argv, a, nil)
-	without := New(m, argv)
+	return p.appendEffects(prose.Wrap(nil, "", heading), []*options.Arg{a}, New(Replace(p.Machine, p.Argv, a, nil)))
+}
+
+// appendEffects follows arguments that stand and fall together. The reasons say what they
+// become; a plan without them shows what else depends on them.
+func (p *Pipeline) appendEffects(out []byte, own []*options.Arg, without *Pipeline) []byte {
 	twins, extra := p.twinsIn(without)
 	if len(without.Steps) == 0 || without.Compilation.Failed() {
 		twins, extra = nil, nil
 	}
 	var reached, dropped, caused groups
 	arguments := p.Arguments()
-	later := arguments[slices.IndexFunc(arguments, func(b *options.Arg) bool { return b.String() == a.String() })+1:]
+	whyNot := func(s *Step) (reason string) {
+		for _, a := range own {
+			later := arguments[slices.IndexFunc(arguments, func(b *options.Arg) bool { return b.String() == a.String() })+1:]
+			reason = cmp.Or(reason, p.whyDropped(a, later, s))
+		}
+		return reason
+	}
 	for _, s := range p.Steps {
 		twin, hasTwin := twins[s]
 		if twins != nil && !hasTwin {
 			caused.add("", s)
 		}
-		if effects := effectsOn(s, twin, a); effects != "" {
+		if effects := effectsOn(s, twin, own); effects != "" {
 			reached.add(effects, s)
 		} else if s.Job != nil && (hasTwin || twins == nil) {
-			dropped.add(p.whyDropped(a, later, s), s)
+			dropped.add(whyNot(s), s)
 		}
 	}
 	out = reached.appendTo(out, "It reaches:")
@@ -187,8 +198,8 @@ func (s *Step) Source() string {
 	return ""
 }
 
-// effectsOn returns the lines that say what an argument does to a step. twin may be nil.
-func effectsOn(s, twin *Step, a *options.Arg) string {
+// effectsOn returns the lines that say what arguments do to a step. twin may be nil.
+func effectsOn(s, twin *Step, own []*options.Arg) string {
 	var becomes, adds, removes []string
 	ours, theirs := s.Phrases(), []Word(nil)
 	if twin != nil {
@@ -200,7 +211,7 @@ func effectsOn(s, twin *Step, a *options.Arg) string {
 			!slices.ContainsFunc(other, func(o Word) bool { return o.Text == w.Text })
 	}
 	for _, w := range ours {
-		if w.IsCausedBy(a) {
+		if slices.ContainsFunc(own, w.IsCausedBy) {
 			becomes = append(becomes, w.Text)
 		} else if onlyIn(w, theirs) {
 			adds = append(adds, w.Text)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/rawpath"
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
@@ -80,6 +81,9 @@ func Take(live machine.Live, argv []string, more ...func(machine.Machine)) *mach
 		original := machine.Remember(m)
 		for _, m := range asEachRelease(original) {
 			planVariations(m, argv)
+		}
+		for _, line := range [...]string{"nvcc -rdc=true a.cu", "hipcc a.cpp"} {
+			compdb.Entry{Argv: strings.Fields(line)}.AsClang(original)
 		}
 		for _, ask := range more {
 			ask(discreet{original, live})
