@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/atomicfile"
 	"github.com/gdriver/gdriver/internal/base/hostpath"
@@ -105,7 +104,7 @@ func (c *commandFlags) argv() ([]string, error) {
 	if len(argv) == 0 {
 		return nil, errors.New("no command line: give one after --, such as -- clang++ -c a.cu")
 	}
-	if err := compdb.CheckCompiler(c.dir, argv[0]); err != nil && !isSource(argv[0]) && !strings.HasPrefix(argv[0], "-") {
+	if err := compdb.CheckCompiler(c.dir, argv[0]); err != nil && !compdb.HasInputSuffix(argv[0]) && !strings.HasPrefix(argv[0], "-") {
 		return nil, err
 	} else if !isCompiler(argv[0]) {
 		argv = append([]string{"clang"}, argv...)
@@ -116,11 +115,7 @@ func (c *commandFlags) argv() ([]string, error) {
 // isCompiler tells a compiler's name from a first argument such as main.cc or -fPIC.
 func isCompiler(word string) bool {
 	name := filepath.Base(word)
-	return !strings.HasPrefix(word, "-") && !isSource(name) && (name == "gdriver" || driver.IsCompilerName(name) || progname.Translated(name) != "")
-}
-
-func isSource(name string) bool {
-	return actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(name), ".")) != actions.Invalid
+	return !strings.HasPrefix(word, "-") && !compdb.HasInputSuffix(name) && (name == "gdriver" || driver.IsCompilerName(name) || progname.Translated(name) != "")
 }
 
 // writeResult writes to standard output, or to a file that appears whole or not at all.

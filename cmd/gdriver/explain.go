@@ -19,9 +19,9 @@ import (
 )
 
 type explainFlags struct {
-	format, why, file, output string
-	run                       bool
-	spared                    *spare.Output
+	format, why, output string
+	run                 bool
+	spared              *spare.Output
 }
 
 func (f *explainFlags) writer() func(*pipeline.Pipeline) []byte {
@@ -44,7 +44,7 @@ func (f *explainFlags) check(command *commandFlags) error {
 		return fmt.Errorf("--format is text, html, dot or mermaid, not %q", f.format)
 	case f.why != "" && (f.run || f.format != "text"):
 		return errors.New("--why answers in text, and cannot be used with --run or another --format")
-	case f.file != "" && command.from == "":
+	case command.file != "" && command.from == "":
 		return errors.New("--file picks an entry of --from")
 	}
 	return nil
@@ -56,7 +56,7 @@ func runExplain(ctx context.Context, p *process, args []string) int {
 	flags.StringVar(&f.format, "format", "text", "text, html, dot or mermaid")
 	flags.StringVar(&f.why, "why", "", "follow this `flag` of yours into the steps, or trace a generated one to its cause")
 	flags.BoolVar(&f.run, "run", false, "build as well, and show each step's time and output")
-	flags.StringVar(&f.file, "file", "", "with --from, only the entries for this `source`")
+	flags.StringVar(&command.file, "file", "", "with --from, only the entries for this `source`")
 	flags.StringVar(&f.output, "o", "", "write to this `file`")
 	if status, ok := p.parseFlags(flags, args); !ok {
 		return status
@@ -68,14 +68,13 @@ func runExplain(ctx context.Context, p *process, args []string) int {
 	if f.spared, err = command.output(f.output, spare.Text); err != nil {
 		return p.fail(err)
 	}
-	command.file = f.file
 	lines, status := p.commandLines(command)
 	if status != 0 {
 		return status
 	}
 	switch {
 	case len(lines) == 0:
-		return p.fail(fmt.Errorf("%s has no entry for %s", command.from, f.file))
+		return p.fail(fmt.Errorf("%s has no entry for %s", command.from, command.file))
 	case len(lines) > 1 && (f.run || f.format != "text"):
 		return p.fail(fmt.Errorf("this explains one command, and %s has %d: pick one with --file SOURCE", command.from, len(lines)))
 	}

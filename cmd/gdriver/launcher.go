@@ -13,6 +13,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/span"
+	"github.com/gdriver/gdriver/internal/cmdline/compdb"
 	"github.com/gdriver/gdriver/internal/format/elf"
 	"github.com/gdriver/gdriver/internal/llvm/progname"
 	"github.com/gdriver/gdriver/machine"
@@ -21,7 +22,7 @@ import (
 // namesProgram tells "gdriver COMPILER ARGS" from a command line that starts with an input.
 func namesProgram(word string) bool {
 	name := filepath.Base(word)
-	isInput := isSource(name) || strings.Contains(name+".", ".so.")
+	isInput := compdb.HasInputSuffix(name) || strings.Contains(name+".", ".so.")
 	if isInput || strings.HasPrefix(word, "-") || strings.HasPrefix(word, "@") {
 		return false
 	}

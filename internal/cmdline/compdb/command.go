@@ -78,11 +78,9 @@ func (c compilers) isClang(dir, program string) bool {
 	if name := filepath.Base(program); name != "cc" && name != "c++" {
 		return isClang(name)
 	}
-	if strings.Contains(program, "/") {
-		program = within(dir, program)
-	}
+	program = programIn(dir, program)
 	if _, known := c[program]; !known {
-		c[program] = linksToClang(dir, program)
+		c[program] = linksToClang(program)
 	}
 	return c[program]
 }
@@ -94,16 +92,21 @@ func isClang(program string) bool {
 
 // CheckCompiler refuses a compiler such as gcc, unless it is only a link to a clang.
 func CheckCompiler(dir, program string) error {
-	if progname.IsOther(program) && !linksToClang(dir, program) {
+	if progname.IsOther(program) && !linksToClang(programIn(dir, program)) {
 		return fmt.Errorf("%s is another compiler: gdriver takes the command lines of clang, nvcc and hipcc", program)
 	}
 	return nil
 }
 
-func linksToClang(dir, program string) bool {
+// programIn leaves a bare name to PATH.
+func programIn(dir, program string) string {
 	if strings.Contains(program, "/") && dir != "" {
-		program = within(dir, program)
+		return within(dir, program)
 	}
+	return program
+}
+
+func linksToClang(program string) bool {
 	path, err := exec.LookPath(program)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)

@@ -101,8 +101,11 @@ func isCompilerAt(argv []string, i int) bool {
 	return isNamed(i) && (isClang(argv[i]) || !isNamed(i+1))
 }
 
-func isInput(word string) bool {
-	return !isFlag(word) && actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(word), ".")) != actions.Invalid
+func isInput(word string) bool { return !isFlag(word) && HasInputSuffix(word) }
+
+// HasInputSuffix reports whether clang would tell a file's type by its name.
+func HasInputSuffix(word string) bool {
+	return actions.TypeForExtension(strings.TrimPrefix(filepath.Ext(word), ".")) != actions.Invalid
 }
 
 func isFlag(word string) bool { return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "@") }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/prose"
+	"github.com/gdriver/gdriver/internal/base/shell"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
@@ -169,4 +170,25 @@ func Clang(m machine.Machine) string {
 // WordsOf returns those that a flag caused.
 func (c *Command) WordsOf(f *Flag) []Word {
 	return slices.DeleteFunc(slices.Clone(c.Words), func(w Word) bool { return w.Flag != f })
+}
+
+// ShellWords splits text that a compiler puts into a command as it is.
+func ShellWords(text string) ([]string, error) {
+	commands, err := shell.Split("tool " + text)
+	if err != nil {
+		return nil, err
+	} else if len(commands) > 1 {
+		return nil, errors.New("a shell would take it for several commands")
+	}
+	return commands[0][1:], nil
+}
+
+// RootsAround returns the folders above a program's own, as it is named and with links resolved.
+func RootsAround(m machine.Machine, program string) []string {
+	found, ok := machine.FindProgram(m, program)
+	if !ok {
+		return nil
+	}
+	real, _ := m.RealPath(found)
+	return []string{path.Dir(path.Dir(found)), path.Dir(path.Dir(real))}
 }

@@ -1,11 +1,9 @@
 package hipcc
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/gdriver/gdriver/internal/base/shell"
 	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/release"
@@ -31,12 +29,12 @@ func (t *translation) variable(name string) (*equivalent.Flag, string) {
 // appended returns the words of a variable that hipcc leaves to a shell.
 func (t *translation) appended(name string) []equivalent.Word {
 	f, value := t.variable(name)
-	commands, err := shell.Split("clang " + value)
-	if err != nil || len(commands) > 1 {
+	words, err := equivalent.ShellWords(value)
+	if err != nil {
 		f.Mark(equivalent.Refused, "a shell would not take it for a list of flags")
 		return nil
 	}
-	return equivalent.Caused(f, commands[0][1:]...)
+	return equivalent.Caused(f, words...)
 }
 
 func (t *translation) links() bool { return t.last[compileOnly] == nil && t.last[dependencies] == nil }
@@ -133,8 +131,8 @@ func (t *translation) linkDefaults() (before, after []equivalent.Word) {
 	}
 	if f, dir := t.variable("HIP_LIB_PATH"); f != nil {
 		before = append(before, equivalent.Caused(f, "-L"+dir)...)
-	} else if root := cmp.Or(t.rocm.hip, t.rocm.root); root != "" {
-		before = append(before, t.byDefault("library folder", "-L"+root+"/lib")...)
+	} else if t.rocm.hip != "" {
+		before = append(before, t.byDefault("library folder", "-L"+t.rocm.hip+"/lib")...)
 	}
 	after = t.byDefault("libraries", "-lamdhip64", "-lpthread", "-lm", "-lrt")
 	if u := t.last[staticRuntime]; u != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -25,11 +26,7 @@ func findROCm(m machine.Machine, program string, named *use) installation {
 	if named != nil {
 		in.root = named.value
 	}
-	roots := []string{in.hip, "/opt/rocm", "/usr"}
-	if found, ok := machine.FindProgram(m, program); ok {
-		real, _ := m.RealPath(found)
-		roots = slices.Insert(roots, 1, path.Dir(path.Dir(found)), path.Dir(path.Dir(real)))
-	}
+	roots := slices.Concat([]string{in.hip}, equivalent.RootsAround(m, program), []string{"/opt/rocm", "/usr"})
 	if at := slices.IndexFunc(roots, hasHIP); at >= 0 {
 		in.root = cmp.Or(in.root, roots[at])
 	}

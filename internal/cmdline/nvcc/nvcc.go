@@ -161,7 +161,7 @@ func (t *translation) apply(u *use) {
 // forward hands on an option that nvcc does not know, if it was asked to.
 func (t *translation) forward(u *use) error {
 	toCompiler, toLinker := cmp.Or(t.last[forwardToCompiler], t.last[forwardToBoth]), cmp.Or(t.last[forwardToLinker], t.last[forwardToBoth])
-	words, err := shellWords(u.Words[0])
+	words, err := equivalent.ShellWords(u.Words[0])
 	switch {
 	case toCompiler == nil && toLinker == nil:
 		err = errors.New("nvcc has no such option; one for the host compiler goes after -Xcompiler")

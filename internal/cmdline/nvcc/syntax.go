@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/gdriver/gdriver/internal/base/prose"
-	"github.com/gdriver/gdriver/internal/base/shell"
 	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 )
 
@@ -132,18 +131,7 @@ func (f form) items(value string) ([]string, error) {
 	if err != nil || f != toolWords {
 		return items, err
 	}
-	return shellWords(strings.Join(items, " "))
-}
-
-// shellWords splits text that nvcc puts into a command as it is.
-func shellWords(text string) ([]string, error) {
-	commands, err := shell.Split("tool " + text)
-	if err != nil {
-		return nil, err
-	} else if len(commands) > 1 {
-		return nil, errors.New("a shell would take it for several commands")
-	}
-	return commands[0][1:], nil
+	return equivalent.ShellWords(strings.Join(items, " "))
 }
 
 // split cuts text at the separators that are neither quoted nor escaped, and leaves out empty parts.

@@ -2,8 +2,10 @@ package nvcc
 
 import (
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/machine"
@@ -23,16 +25,8 @@ func (k toolkit) release() string { return gpu.ToolkitRelease(k.version) }
 
 // findToolkit prefers the program's own. A link to gdriver has none, unless it stands in one.
 func findToolkit(m machine.Machine, program string) toolkit {
-	var roots []string
-	around := func(program string, dirs ...string) {
-		if found, ok := machine.FindProgram(m, program, dirs...); ok {
-			real, _ := m.RealPath(found)
-			roots = append(roots, path.Dir(path.Dir(found)), path.Dir(path.Dir(real)))
-		}
-	}
-	around(program)
-	roots = append(roots, machine.Getenv(m, "CUDA_PATH"), machine.Getenv(m, "CUDA_HOME"))
-	around("ptxas")
+	named := []string{machine.Getenv(m, "CUDA_PATH"), machine.Getenv(m, "CUDA_HOME")}
+	roots := slices.Concat(equivalent.RootsAround(m, program), named, equivalent.RootsAround(m, "ptxas"))
 	host := triple.Parse(m.Clang().Triple).ArchName
 	target := "targets/" + strings.NewReplacer("aarch64", "sbsa", "powerpc", "ppc").Replace(host) + "-linux"
 	for _, root := range append(roots, "/usr/local/cuda", "/usr/lib/cuda") {
@@ -41,8 +35,9 @@ func findToolkit(m machine.Machine, program string) toolkit {
 		}
 		k := toolkit{root: root, files: root, version: assumedVersion}
 		for _, files := range [...]string{root, path.Join(root, target)} {
-			if header, err := m.ReadFile(files + "/include/cuda.h"); err == nil && gpu.ToolkitVersion(string(header)) > 0 {
-				k.files, k.version = files, gpu.ToolkitVersion(string(header))
+			header, _ := m.ReadFile(files + "/include/cuda.h")
+			if version := gpu.ToolkitVersion(string(header)); version > 0 {
+				k.files, k.version = files, version
 				break
 			}
 		}

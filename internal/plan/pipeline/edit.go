@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 )
@@ -64,12 +65,8 @@ func replaced(words []string, a *options.Arg, with []string) (out []string) {
 
 // FirstArg returns the argument that the words start with, or nil, and how many it takes.
 func FirstArg(words []string) (*options.Arg, int) {
-	for count := 1; count <= len(words); count++ {
-		if args, missing := options.Parse(options.Words(words[:count])); missing == nil && len(args.All()) > 0 {
-			return args.All()[0], count
-		} else if missing == nil {
-			break
-		}
+	if a, count := equivalent.FirstArg(options.Table{}, slices.Values(words)); a != nil {
+		return a, count
 	}
 	return nil, 1
 }
