@@ -45,8 +45,8 @@ func (x *index) find(words []string) *pattern {
 	name, shortest := words[0], 0
 	if isFlag(name) {
 		shortest = 1 // so that *.o is not taken for -Tx.o
-	} else {
-		name = name[strings.LastIndexAny(name, `/\`)+1:]
+	} else if base := name[strings.LastIndexAny(name, `/\`)+1:]; !isFlag(base) {
+		name = base
 	}
 	if p := x.under(name, name, words[1:]); p != nil {
 		return p
