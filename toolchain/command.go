@@ -89,6 +89,13 @@ func (c *Command) Reuse(kept *[]jobs.Word, add func(*Command)) {
 	*kept = slices.Clone(c.Job.Args[start:])
 }
 
+// Explain gives the last words a more telling reason.
+func (c *Command) Explain(count int, reason jobs.Reason) {
+	for i := len(c.Job.Args) - count; i < len(c.Job.Args); i++ {
+		c.Job.Args[i].Reason = reason
+	}
+}
+
 // Add adds words because of Why.
 func (c *Command) Add(words ...string) { c.Because(c.Why, words...) }
 
@@ -167,7 +174,7 @@ func (c *Command) ReadInput(in Input) {
 	if in.File != nil {
 		c.Read("", *in.File, "")
 		if in.Arg.FromUser() {
-			c.Job.Args[len(c.Job.Args)-1].Reason = Argument(in.Arg)
+			c.Explain(1, Argument(in.Arg))
 		}
 	} else if in.Arg != nil {
 		c.For(in.Arg, in.Arg.RenderAsInput(nil)...)
@@ -177,11 +184,16 @@ func (c *Command) ReadInput(in Input) {
 // Write adds a word that names a file which the job writes.
 func (c *Command) Write(prefix string, file jobs.File) {
 	c.Job.Outputs = append(c.Job.Outputs, file)
-	reason := Pipeline("the job's output is named after its input")
-	if o := c.DriverArgs.Peek(opt.LowerO); o != nil && file == (jobs.File{Name: o.Value()}) {
+	reason := Pipeline("no -o names this output, so it is named after its input")
+	switch o := c.DriverArgs.Peek(opt.LowerO); {
+	case o != nil && file == (jobs.File{Name: o.Value()}):
 		reason = Argument(o)
-	} else if file.IsTemp() {
+	case file.IsTemp():
 		reason = Pipeline("a later step of the pipeline reads it")
+	case file.Name == "-":
+		reason = Pipeline("without -o, this kind of output goes to standard output")
+	case file.Name == "a.out":
+		reason = Pipeline("without -o, what is linked is called a.out")
 	}
 	c.addFile(prefix, file, "", reason)
 }
@@ -190,8 +202,7 @@ func (c *Command) Write(prefix string, file jobs.File) {
 func (c *Command) WriteOutput(flag string) {
 	c.Add(flag)
 	c.Write("", *c.Output.File)
-	words := c.Job.Args[len(c.Job.Args)-2:]
-	words[0].Reason = words[1].Reason
+	c.Explain(2, c.Job.Args[len(c.Job.Args)-1].Reason)
 }
 
 // WriteAside adds a word that names a file which the job writes and no job reads.

@@ -7,21 +7,23 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 
 	"github.com/gdriver/gdriver/driver"
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/build"
 	"github.com/gdriver/gdriver/internal/cmd/explain"
+	"github.com/gdriver/gdriver/internal/plan/explanation"
+	"github.com/gdriver/gdriver/internal/plan/joblog"
+	"github.com/gdriver/gdriver/internal/plan/page"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/internal/tool/spare"
 	"github.com/gdriver/gdriver/machine"
 )
 
 type explainFlags struct {
-	format, why, output string
-	run                 bool
-	spared              *spare.Output
+	format, why, log, output string
+	run                      bool
+	spared                   *spare.Output
 }
 
 func (f *explainFlags) writer() func(*pipeline.Pipeline) []byte {
@@ -29,7 +31,9 @@ func (f *explainFlags) writer() func(*pipeline.Pipeline) []byte {
 	case "text":
 		return explain.Text
 	case "html":
-		return explain.Page
+		return page.HTML
+	case "json":
+		return explanation.JSON
 	case "dot":
 		return explain.Dot
 	case "mermaid":
@@ -41,11 +45,13 @@ func (f *explainFlags) writer() func(*pipeline.Pipeline) []byte {
 func (f *explainFlags) check(command *commandFlags) error {
 	switch {
 	case f.writer() == nil:
-		return fmt.Errorf("--format is text, html, dot or mermaid, not %q", f.format)
+		return fmt.Errorf("--format is text, html, json, dot or mermaid, not %q", f.format)
 	case f.why != "" && (f.run || f.format != "text"):
 		return errors.New("--why answers in text, and cannot be used with --run or another --format")
 	case command.file != "" && command.from == "":
 		return errors.New("--file picks an entry of --from")
+	case f.log != "" && (f.run || command.flags.NArg() > 0 || command.command+command.from+command.machine != "" || command.release != 0):
+		return errors.New("--log explains what a clang has printed, and takes no command line, machine, release or --run")
 	}
 	return nil
 }
@@ -53,8 +59,9 @@ func (f *explainFlags) check(command *commandFlags) error {
 func runExplain(ctx context.Context, p *process, args []string) int {
 	flags := flag.NewFlagSet("explain", flag.ContinueOnError)
 	command, f := addCommandFlags(flags), &explainFlags{}
-	flags.StringVar(&f.format, "format", "text", "text, html, dot or mermaid")
+	flags.StringVar(&f.format, "format", "text", "text, html, json, dot or mermaid")
 	flags.StringVar(&f.why, "why", "", "follow this `flag` of yours into the steps, or trace a generated one to its cause")
+	flags.StringVar(&f.log, "log", "", "explain this `file` of what any clang printed for -### or -v; - is standard input")
 	flags.BoolVar(&f.run, "run", false, "build as well, and show each step's time and output")
 	flags.StringVar(&command.file, "file", "", "with --from, only the entries for this `source`")
 	flags.StringVar(&f.output, "o", "", "write to this `file`")
@@ -68,6 +75,9 @@ func runExplain(ctx context.Context, p *process, args []string) int {
 	if f.spared, err = command.output(f.output, spare.Text); err != nil {
 		return p.fail(err)
 	}
+	if f.log != "" {
+		return p.statusOf(p.explainLog(f))
+	}
 	lines, status := p.commandLines(command)
 	if status != 0 {
 		return status
@@ -79,6 +89,35 @@ func runExplain(ctx context.Context, p *process, args []string) int {
 		return p.fail(fmt.Errorf("this explains one command, and %s has %d: pick one with --file SOURCE", command.from, len(lines)))
 	}
 	return p.explain(ctx, f, lines)
+}
+
+func (p *process) explainLog(f *explainFlags) error {
+	if err := f.spared.Check(f.log); err != nil {
+		return err
+	}
+	data, err := joblog.ReadFile(f.log, p.Stdin)
+	if err != nil {
+		return err
+	}
+	explained, err := pipeline.FromLog(f.log, data)
+	if err != nil {
+		return err
+	}
+	for _, line := range explained.Diagnostics() {
+		_, _ = fmt.Fprintf(p.Stderr, "%s: %s\n", f.log, prose.Printable(line))
+	}
+	text, err := f.write(explained)
+	if err != nil {
+		return err
+	}
+	return p.writeResult(f.output, text)
+}
+
+func (f *explainFlags) write(explained *pipeline.Pipeline) ([]byte, error) {
+	if f.why != "" {
+		return explained.Why(f.why)
+	}
+	return f.writer()(explained), nil
 }
 
 func absolute(dir, path string) string {
@@ -95,9 +134,7 @@ func (p *process) explain(ctx context.Context, f *explainFlags, lines []commandL
 			status = max(status, p.failed(line, line.Refusal))
 			continue
 		}
-		// -### is what people reach for, so it comes along in pasted commands.
-		explained := pipeline.New(line.machine, slices.DeleteFunc(slices.Clone(line.Argv), func(word string) bool { return word == "-###" }))
-		explained.Translation = line.Translation
+		explained := pipeline.Of(line.machine, line.Argv, line.Translation)
 		if err := spareFilesOf(explained.Compilation, line.Dir, f.spared); err != nil {
 			return p.fail(err)
 		}
@@ -135,20 +172,18 @@ func (p *process) explainLine(ctx context.Context, f *explainFlags, line command
 		return nil, 1, nil
 	case len(explained.Steps) == 0:
 		return nil, 1, errors.New("this command line has no steps to explain")
-	case f.why != "":
-		text, err := explained.Why(f.why)
-		return text, 0, err
 	case f.run && line.Dir != "" && !machine.IsDir(machine.Live{}, line.Dir):
 		return nil, 1, fmt.Errorf("--run: cannot enter %s", line.Dir)
 	case f.run:
-		if status, err = p.runPipeline(ctx, explained, line.machine, f.output); err != nil {
+		if status, err = p.runPipeline(ctx, explained, line.machine, f); err != nil {
 			return nil, 1, err
 		}
 	}
-	return f.writer()(explained), status, nil
+	text, err := f.write(explained)
+	return text, status, err
 }
 
-func (p *process) runPipeline(ctx context.Context, explained *pipeline.Pipeline, m machine.Machine, output string) (int, error) {
+func (p *process) runPipeline(ctx context.Context, explained *pipeline.Pipeline, m machine.Machine, f *explainFlags) (int, error) {
 	if m.AssumesInputs() {
 		return 1, errors.New("--run needs a real clang: nothing can run on a snapshot or the sample machine")
 	}
@@ -164,9 +199,9 @@ func (p *process) runPipeline(ctx context.Context, explained *pipeline.Pipeline,
 	}
 	builder.Machine = func() (machine.Machine, error) { return m, nil }
 	stdio := p.Stdio
-	if output == "" || output == "-" {
+	if f.output == "" || f.output == "-" {
 		stdio.Stdout = p.Stderr // the explanation has standard output to itself
 	}
 	defer p.holdSignals()()
-	return explain.Run(ctx, explained, *builder, stdio)
+	return explain.Run(ctx, explained, *builder, stdio, f.format == "html" || f.format == "json")
 }

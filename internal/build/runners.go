@@ -57,7 +57,8 @@ func noteStay(c jobs.Command, why error) {
 // Observer watches a build. Calls may overlap, and the files they name still exist.
 type Observer interface {
 	// Ran is told of every command, those within a linker wrapper too.
-	Ran(c jobs.Command, start time.Time, err error)
+	// said is what the command printed on standard error.
+	Ran(c jobs.Command, start time.Time, said []byte, err error)
 	// Hit is told before either of a job that the cache has answered.
 	Hit(job *jobs.Job)
 	// Wrapped is told of each step of the wrapper that a job runs.
@@ -71,8 +72,8 @@ type observed struct {
 
 func (o observed) Run(ctx context.Context, c jobs.Command) error {
 	start := time.Now()
-	err := o.next.Run(ctx, c)
-	o.observer.Ran(c, start, err)
+	said, err := overhear(ctx, o.next, c)
+	o.observer.Ran(c, start, said, err)
 	return err
 }
 

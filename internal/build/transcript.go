@@ -49,18 +49,8 @@ type overheard struct {
 	next       jobs.Runner
 }
 
-func (o overheard) Run(ctx context.Context, c jobs.Command) (err error) {
-	var heard excerpt
-	if file, ok := c.Stderr.(*os.File); ok {
-		err = o.runPiped(ctx, c, file, &heard)
-	} else {
-		both := io.MultiWriter(&heard, c.Stderr)
-		if c.Stdout == c.Stderr {
-			c.Stdout = both
-		}
-		c.Stderr = both
-		err = o.next.Run(ctx, c)
-	}
+func (o overheard) Run(ctx context.Context, c jobs.Command) error {
+	heard, err := overhear(ctx, o.next, c)
 	if err != nil && ctx.Err() == nil {
 		o.transcript.mutex.Lock()
 		defer o.transcript.mutex.Unlock()
@@ -69,11 +59,27 @@ func (o overheard) Run(ctx context.Context, c jobs.Command) (err error) {
 	return err
 }
 
+// overhear runs a command, and returns the messages that it has passed on.
+func overhear(ctx context.Context, next jobs.Runner, c jobs.Command) ([]byte, error) {
+	var heard excerpt
+	if file, ok := c.Stderr.(*os.File); ok {
+		err := runPiped(ctx, next, c, file, &heard)
+		return heard, err
+	}
+	both := io.MultiWriter(&heard, c.Stderr)
+	if c.Stdout == c.Stderr {
+		c.Stdout = both
+	}
+	c.Stderr = both
+	err := next.Run(ctx, c)
+	return heard, err
+}
+
 // lingering is how long a silent pipe is read after the job, whose children may hold it for good.
 const lingering = 100 * time.Millisecond
 
 // runPiped has a pipe of its own, since os/exec gives up on a slow reader such as a pager.
-func (o overheard) runPiped(ctx context.Context, c jobs.Command, stderr *os.File, heard io.Writer) error {
+func runPiped(ctx context.Context, next jobs.Runner, c jobs.Command, stderr *os.File, heard io.Writer) error {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
@@ -100,7 +106,7 @@ func (o overheard) runPiped(ctx context.Context, c jobs.Command, stderr *os.File
 		_ = reader.Close()
 		copied <- err
 	}()
-	err = o.next.Run(ctx, c)
+	err = next.Run(ctx, c)
 	hasEnded.Store(true)
 	_, _ = writer.Close(), reader.SetReadDeadline(time.Now().Add(lingering))
 	if errors.Is(<-copied, syscall.EPIPE) {

@@ -12,7 +12,7 @@ import (
 	"github.com/gdriver/gdriver/jobs"
 )
 
-func overhear(t *testing.T, script string, stdout, stderr io.Writer) (string, error) {
+func transcriptOf(t *testing.T, script string, stdout, stderr io.Writer) (string, error) {
 	t.Helper()
 	transcript := &Transcript{}
 	command := jobs.Command{Job: &jobs.Job{}, Argv: []string{"/bin/sh", "-c", script}, Stdio: jobs.Stdio{Stdout: stdout, Stderr: stderr}}
@@ -32,10 +32,10 @@ func pipe(t *testing.T) (reader, writer *os.File) {
 
 func TestTranscriptKeepsOnlyFailures(t *testing.T) {
 	var shown bytes.Buffer
-	if kept, err := overhear(t, "echo warning >&2", io.Discard, &shown); err != nil || kept != "" || shown.String() != "warning\n" {
+	if kept, err := transcriptOf(t, "echo warning >&2", io.Discard, &shown); err != nil || kept != "" || shown.String() != "warning\n" {
 		t.Errorf("kept %q, showed %q: %v", kept, &shown, err)
 	}
-	if kept, err := overhear(t, "echo fault >&2; exit 3", io.Discard, &shown); err == nil || !strings.HasPrefix(kept, "fault\n") {
+	if kept, err := transcriptOf(t, "echo fault >&2; exit 3", io.Discard, &shown); err == nil || !strings.HasPrefix(kept, "fault\n") {
 		t.Errorf("kept %q: %v", kept, err)
 	}
 }
@@ -48,7 +48,7 @@ func TestTranscriptLosesNothingToASlowReader(t *testing.T) {
 		text, _ := io.ReadAll(reader)
 		shown <- text
 	}()
-	kept, _ := overhear(t, "echo one; echo two >&2; echo three; seq 300000 >&2; exit 1", writer, writer)
+	kept, _ := transcriptOf(t, "echo one; echo two >&2; echo three; seq 300000 >&2; exit 1", writer, writer)
 	_ = writer.Close()
 	if text := string(<-shown); !strings.HasPrefix(text, "one\ntwo\nthree\n1\n") || strings.Count(text, "\n") != 300003 {
 		t.Errorf("%d bytes were shown, starting %.20q", len(text), text)
@@ -61,7 +61,7 @@ func TestTranscriptLosesNothingToASlowReader(t *testing.T) {
 func TestTranscriptPassesOnAClosedPipe(t *testing.T) {
 	reader, writer := pipe(t)
 	_ = reader.Close()
-	_, err := overhear(t, "echo warning >&2", io.Discard, writer)
+	_, err := transcriptOf(t, "echo warning >&2", io.Discard, writer)
 	if exit := (*jobs.ExitError)(nil); !errors.As(err, &exit) || exit.Signal != sigpipe {
 		t.Errorf("got %v", err)
 	}

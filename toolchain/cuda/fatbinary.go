@@ -8,6 +8,7 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 )
@@ -25,19 +26,27 @@ func (t FatBinary) ConstructJob(c *toolchain.Command) {
 	if in := t.toolChain.Installation; in.Version <= 100 {
 		c.Because(in.versionReason, "--cuda")
 	}
-	c.Because(toolchain.Rule("the target has 64-bit addresses"), "-64")
+	c.Because(toolchain.Rule("the device code has 64-bit addresses, as the host has"), "-64")
 	c.WriteOutput("--create")
+	if c.Output.File.IsTemp() {
+		c.Explain(2, toolchain.Pipeline("the host's compile embeds this file"))
+	}
 	if a := fullDebug(c.Args); a != nil {
 		c.For(a, "-g")
 	}
 	for _, in := range c.Inputs {
 		arch, kind := in.Action.Arch.Name, "elf"
+		reason := toolchain.Pipeline("each architecture that is compiled for gets its machine code embedded")
 		if in.Type == actions.PPAsm {
-			if kind = "ptx"; !includesPTX(c, arch) {
+			included, cause := includesPTX(c, arch)
+			if !included {
 				continue
 			}
+			c.Rule("with this release and offload driver, each architecture's PTX is embedded by default")
+			kind, reason = "ptx", c.ReasonFor(cause)
 		}
 		c.Read(imageFlag(c, kind, strings.TrimPrefix(arch, "sm_"))+",file=", *in.File, "")
+		c.Explain(1, reason)
 	}
 	codegen.Forward(c, declare.NVIDIA, opt.XcudaFatbinary)
 	c.Finish(jobs.FatBinary, "fatbinary", c.Program("fatbinary"), jobs.OptionsFile)
@@ -58,12 +67,12 @@ func imageFlag(c *toolchain.Command, kind, number string) string {
 
 // includesPTX reports whether later GPUs can compile the architecture's code when it
 // is loaded. Only the old driver allows for that by default.
-func includesPTX(c *toolchain.Command, arch string) bool {
-	included := !c.UsesNewDriver(c.Args) || !c.Has(release.NewDriverPTX)
+func includesPTX(c *toolchain.Command, arch string) (included bool, cause *options.Arg) {
+	included = !c.UsesNewDriver(c.Args) || !c.Has(release.NewDriverPTX)
 	for _, a := range c.Args.Take(opt.CudaIncludePtxEQ, opt.NoCudaIncludePtxEQ) {
 		if a.Value() == "all" || a.Value() == arch {
-			included = a.Is(opt.CudaIncludePtxEQ)
+			included, cause = a.Is(opt.CudaIncludePtxEQ), a
 		}
 	}
-	return included
+	return included, cause
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/gdriver/gdriver/internal/plan/document"
 	"github.com/gdriver/gdriver/internal/plan/joblog"
 	"github.com/gdriver/gdriver/internal/plan/plandiff"
-	"github.com/gdriver/gdriver/machine"
 )
 
 // Plan is one side of a comparison.
@@ -77,18 +76,9 @@ func errNoJob(what string, p *Plan) error {
 }
 
 func readPlan(path string, stdin io.Reader) (*Plan, error) {
-	var data []byte
-	var err error
-	if path == "-" {
-		data, err = io.ReadAll(io.LimitReader(stdin, machine.MaxFileSize+1))
-		if len(data) > machine.MaxFileSize {
-			err = fmt.Errorf("it is larger than %d MiB", machine.MaxFileSize>>20)
-		}
-	} else {
-		data, err = machine.Live{}.ReadFile(path)
-	}
+	data, err := joblog.ReadFile(path, stdin)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %s", path, machine.Describe(err))
+		return nil, err
 	}
 	text := textfile.StripTerminal(textfile.Decode(data))
 	log, err := joblog.ParseMangled(text)

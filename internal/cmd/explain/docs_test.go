@@ -12,7 +12,7 @@ import (
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 )
 
-var update = flag.Bool("update", false, "rewrite the output and the screenshot in the docs")
+var update = flag.Bool("update", false, "rewrite the output in the docs")
 
 func TestMain(m *testing.M) { os.Exit(reftools.Main(m)) }
 

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/build"
 	"github.com/gdriver/gdriver/internal/dev/reftools"
+	"github.com/gdriver/gdriver/internal/plan/page"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -56,7 +58,7 @@ func TestExplainingLeavesNoTrace(t *testing.T) {
 		"-fopenmp --offload-arch=gfx90a -r a.c -o app",
 		"--offload-arch=gfx90a --offload-new-driver --offload-device-only -c a.hip -o app",
 	} {
-		if text := Page(onSample(t, line)); strings.Contains(string(text), "foreseen") {
+		if text := page.HTML(onSample(t, line)); strings.Contains(string(text), "foreseen") {
 			t.Errorf("%s: the page names the folder that stands for TMP", line)
 		}
 	}
@@ -140,7 +142,7 @@ func TestRun(t *testing.T) {
 		t.Run(c.example, func(t *testing.T) {
 			p, builder := live(t, c.example, c.line)
 			steps, words := outline(p), commands(p)
-			if status, err := Run(t.Context(), p, builder, jobs.Stdio{Stdout: t.Output(), Stderr: t.Output()}); status != 0 || err != nil {
+			if status, err := Run(t.Context(), p, builder, jobs.Stdio{Stdout: t.Output(), Stderr: t.Output()}, false); status != 0 || err != nil {
 				t.Fatal(status, err)
 			}
 			if diff := cmp.Diff(steps, outline(p)) + cmp.Diff(words, commands(p)); diff != "" {
@@ -163,21 +165,13 @@ func TestRun(t *testing.T) {
 	}
 }
 
-func TestRunShowsWhereABuildFails(t *testing.T) {
-	p, builder := live(t, "openmp", "clang -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu main.c")
-	var output strings.Builder
-	builder.Slots = 1
-	status, err := Run(t.Context(), p, builder, jobs.Stdio{Stdout: &output, Stderr: &output})
-	last := p.Steps[len(p.Steps)-1]
-	if status == 0 || err != nil || !last.OnDevice() || last.Result.Err == nil || !strings.Contains(string(Text(p)), "Failed after") {
-		t.Errorf("status %d, %v:\n%s%s", status, err, &output, Text(p))
-	}
-}
-
 func TestCommandLine(t *testing.T) {
 	dir := t.TempDir()
 	database := `[{"directory": "` + dir + `", "file": "a.cu", "command": "clang++ -w -c a.cu"}, {"directory": "/gone", "file": "b.hip", "command": "clang++ -c b.hip"}]`
-	if err := os.WriteFile(dir+"/db.json", []byte(database), 0o666); err != nil {
+	const log = `clang: warning: beware
+ "/usr/bin/clang" -cc1 -triple nvptx64-nvidia-cuda -S -target-cpu sm_80 -o /tmp/a-sm_80-12ab34.s -x cuda a.cu
+ "/usr/bin/ptxas" -O3 --gpu-name sm_80 --output-file a.cubin /tmp/a-sm_80-12ab34.s`
+	if err := errors.Join(os.WriteFile(dir+"/db.json", []byte(database), 0o666), os.WriteFile(dir+"/é.log", []byte(log), 0o666)); err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {
@@ -188,10 +182,18 @@ func TestCommandLine(t *testing.T) {
 		{"--from db.json --format dot", "pick one with --file", 1},
 		{"--from db.json --format mermaid --file b.hip", "gfx906", 0},
 		{"-- -### -c a.c", "1. cc1 for the host", 0},
-		{"--format pdf -- a.c", "--format is text, html, dot or mermaid", 2},
+		{"--format pdf -- a.c", "--format is text, html, json, dot or mermaid", 2},
 		{"--run -- a.c", "nothing can run on a snapshot", 1},
 		{"-o a.c -- a.c", "would overwrite a.c, which the command itself reads or writes", 1},
 		{"-- --offload-arch=sm_1 a.cu", "unsupported CUDA gpu architecture", 1},
+		{"--format json -- -c a.c", `"format": "gdriver-explanation"`, 0},
+		{"--log é.log", "2. ptxas for sm_80 (nvptx64-nvidia-cuda)\n   a-sm_80.s -> a.cubin (cubin, kept)", 0},
+		{"--log é.log", "é.log: warning: beware", 0},
+		{"--log é.log --why --gpu-name", "--gpu-name sm_80\n  means   ", 0},
+		{"--log é.log -o é.log", "would overwrite", 1},
+		{"--log é.log -- a.c", "takes no command line", 2},
+		{"--log db.json", "db.json: there are no jobs", 1},
+		{"--log gone.log", "cannot read gone.log: No such file", 1},
 		{"-- --version", "no steps to explain", 1},
 	} {
 		output, status := gdriver(t, dir, []string{"GDRIVER_MACHINE=sample"}, strings.Fields("explain "+c.args)...)

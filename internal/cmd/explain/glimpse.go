@@ -16,6 +16,7 @@ import (
 
 const (
 	glimpseLines = 10
+	longestLine  = 240
 	// glimpseBytes is how far into a text its first kernel is looked for.
 	glimpseBytes = 4 << 20
 )
@@ -37,7 +38,7 @@ func glimpse(m machine.Machine, path string) []string {
 		text, _ := m.Run([]string{m.Clang().Path, "-cc1", "-x", "ir", "-emit-llvm", "-disable-llvm-passes", "-w", "-o", "-", path})
 		return append(lines, excerpt(string(text))...)
 	}
-	return append(lines, functions(data)...)
+	return append(lines, functions(path)...)
 }
 
 func entries(path string) (lines []string) {
@@ -51,19 +52,11 @@ func entries(path string) (lines []string) {
 	return lines
 }
 
-func functions(data span.Span) []string {
+func functions(path string) []string {
 	const most = 6
-	f, err := elf.Parse(data)
-	if err != nil {
-		return nil
-	}
-	symbols, _ := f.Symbols(elf.SymTab)
-	var names []string
-	for _, symbol := range symbols {
-		if symbol.Type == elf.Func && symbol.Section != elf.Undefined && symbol.Binding != elf.Local {
-			names = append(names, symbol.Name)
-		}
-	}
+	names := symbolsOf(path, func(symbol elf.Symbol) bool {
+		return symbol.Type == elf.Func && symbol.Section != elf.Undefined && symbol.Binding != elf.Local
+	})
 	if len(names) == 0 {
 		return nil
 	}
@@ -72,7 +65,6 @@ func functions(data span.Span) []string {
 
 // excerpt starts at the first kernel of IR or PTX, or failing that at the first function.
 func excerpt(text string) (shown []string) {
-	const longest = 240
 	var lines []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(strings.ReplaceAll(line, "\t", "  "), " \r\n")
@@ -93,7 +85,7 @@ func excerpt(text string) (shown []string) {
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return nil
 		}
-		if shown = append(shown, clipped(line, longest)); line == "}" {
+		if shown = append(shown, clipped(line, longestLine)); line == "}" {
 			break
 		}
 	}

@@ -1,114 +1,97 @@
 package explain
 
 import (
-	"flag"
-	"path/filepath"
+	"io"
+	"os"
 	"strings"
 	"testing"
 
-	"github.com/gdriver/gdriver/internal/base/prose"
+	"github.com/gdriver/gdriver/internal/dev/browser"
+	"github.com/gdriver/gdriver/internal/dev/reftools"
+	"github.com/gdriver/gdriver/internal/plan/page"
+	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/jobs"
 )
 
-var screenshots = flag.String("screenshots", "", "save pictures of the pages in this folder")
-
-func (b *browser) expect(expression, want string) {
-	b.t.Helper()
-	if got := b.text(expression); got != want {
-		b.t.Errorf("%s\n got %q\nwant %q", expression, got, want)
+func built(t *testing.T, example, line string) (*pipeline.Pipeline, int) {
+	t.Helper()
+	p, builder := live(t, example, line)
+	status, err := Run(t.Context(), p, builder, jobs.Stdio{Stdout: io.Discard, Stderr: io.Discard}, true)
+	if err != nil {
+		t.Fatal(err)
 	}
-}
-
-// finish checks that the page has loaded nothing and reported nothing.
-func (b *browser) finish(name string) {
-	b.t.Helper()
-	if *screenshots != "" {
-		b.screenshot(filepath.Join(*screenshots, name+".png"))
-	}
-	if b.events["Network.requestWillBeSent"] != 1 || b.events["Runtime.exceptionThrown"]+b.events["Log.entryAdded"] > 0 {
-		b.t.Errorf("%s: events %v", name, b.events)
-	}
-}
-
-const (
-	focused = `document.activeElement.innerText.replace(/\s+/g, " ")`
-
-	overlaps = `boxes.filter(a => boxes.some(b => a !== b && Math.abs(a.offsetLeft - b.offsetLeft) < 9 &&
-		a.offsetTop <= b.offsetTop && b.offsetTop < a.offsetTop + a.offsetHeight)).length`
-	clippedBoxes = `all(".step b, .step span").filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)`
-
-	// faintTexts lists what has less than the contrast that WCAG asks for.
-	faintTexts = `(() => {
-		const light = colour => colour.match(/[\d.]+/g).slice(0, 3).map(v => v / 255)
-			.reduce((sum, v, i) => sum + [.2126, .7152, .0722][i] * (v < .04 ? v / 12.92 : ((v + .055) / 1.055) ** 2.4), .05);
-		const behind = e => (c => c === "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : c)(getComputedStyle(e).backgroundColor);
-		return all("h1, h2, p, button, #summary").filter(e => {
-			const ratio = light(getComputedStyle(e).color) / light(behind(e));
-			return Math.max(ratio, 1 / ratio) < 4.5;
-		}).map(e => e.textContent);
-	})()`
-)
-
-func TestPage(t *testing.T) {
-	b := startBrowser(t)
-	for scheme, background := range map[string]string{"light": "rgb(255, 255, 255)", "dark": "rgb(17, 21, 27)"} {
-		b.open(Page(onSample(t, large)), scheme, 1366, 900)
-		b.expect(`getComputedStyle(document.body).backgroundColor`, background)
-		b.expect(`all(".lane h2").map(e => e.textContent)`, "host,all devices,sm_70,sm_75,sm_80,sm_86,sm_89,sm_90,sm_100,sm_120")
-		b.expect(`[boxes.length, all("#edges path[d]").length, graph.offsetWidth <= innerWidth]`, "74,81,true")
-		b.expect(overlaps, "0")
-		b.expect(clippedBoxes, "")
-		b.expect(faintTexts, "")
-		useByKeyboard(b)
-		b.expect(faintTexts, "")
-		b.finish("large-" + scheme)
-	}
-
-	b.open(Page(onSample(t, "--offload-arch=sm_80 -c", "-D</script><img src=x>", oddName)), "light", 700, 700)
-	b.press("ArrowDown", "Enter")
-	b.expect(`[all("img, h1 *").length, all("script").length]`, "0,2")
-	b.expect(`byId("flow").textContent.split(" ->")[0]`, prose.Printable(oddName))
-	b.expect(`command.textContent.includes("</script><img src=x>")`, "true")
-	b.finish("odd")
-}
-
-func useByKeyboard(b *browser) {
-	b.t.Helper()
-	b.press(strings.Split("/+ptx88", "")...)
-	b.expect(`byId("found").textContent`, "in 32 of 74 steps") // 24 compiles and 8 device links
-	b.expect(`[...new Set(all(".step.hit b").map(e => e.lastChild.textContent.trim()))]`, "cc1,nvlink")
-	b.press("Enter", "ArrowRight", "ArrowDown")
-	b.expect(focused, "20 ptxas solver.cu")
-	b.press("ArrowLeft", "Enter")
-	b.expect(`byId("title").textContent`, "19 cc1 for sm_100 (nvptx64-nvidia-cuda)")
-	b.expect(`byId("because").textContent`, "-target-feature +ptx88 is there because /usr/local/cuda/include/cuda.h says CUDA 12.9.")
-	b.press("Escape")
-	b.expect(`[panel.hidden, `+focused+`].join()`, "true,19 cc1 solver.cu")
-	b.press("Tab", "Enter", "ArrowRight")
-	b.expect(`byId("because").textContent`, "-m64 is there because the target has 64-bit addresses.")
+	return p, status
 }
 
 func TestTimeline(t *testing.T) {
-	b := startBrowser(t)
-	p, builder := live(t, "openmp", "clang -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu main.c square.c")
-	if status, err := Run(t.Context(), p, builder, jobs.Stdio{Stdout: t.Output(), Stderr: t.Output()}); status != 0 || err != nil {
-		t.Fatal(status, err)
-	}
-	b.open(Page(p), "light", 1366, 900)
-	b.expect(`all(".bar").length`, "13")
-	b.expect(`all(".bar").filter(e => e.offsetLeft + e.offsetWidth > e.parentElement.offsetWidth + 2).length`, "0")
-	b.text(`all(".row")[0].click()`)
-	b.expect(`/^Took .* and wrote /.test(byId("result").textContent) && byId("glimpse").textContent.startsWith("define ")`, "true")
-	b.finish("timeline")
+	b := browser.Start(t)
+	p, _ := built(t, "openmp", "clang -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu main.c square.c")
+	b.OpenFile(page.HTML(p), browser.Laptop)
+	b.Expect(`all(".bar").length`, "13")
+	b.Expect(`all(".bar").filter(e => e.offsetLeft + e.offsetWidth > e.parentElement.offsetWidth + 2).length`, "0")
+	b.ExpectPart(`texts(".row > :first-child")`, "|5 cc1, host, square.c|")
+	b.Expect(`texts(".form h3")`, "Source step 2, cc1|LLVM IR step 2, cc1|Machine code step 9.2, ld|Entry for the linker wrapper step 1, cc1|"+
+		"Registration by the linker wrapper step 9.3, register")
+	b.Text(`all(".row")[0].click()`)
+	b.Expect(`/^Took .* and wrote /.test(texts(".outcome")) && texts(".glimpse").startsWith("define ")`, "true")
+	b.Finish("timeline")
 }
 
-func TestScreenshot(t *testing.T) {
-	if !*update {
-		t.Skip("-update rewrites docs/explain.png")
+func TestThePageShowsWhereABuildFails(t *testing.T) {
+	b := browser.Start(t)
+	p, status := built(t, "openmp", "clang -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu main.c")
+	if status == 0 || !strings.Contains(string(Text(p)), "undefined reference to `square'") {
+		t.Errorf("status %d:\n%s", status, Text(p))
 	}
-	b := startBrowser(t)
-	b.open(Page(onSample(t, "-O2 --offload-arch=sm_80,sm_90 -fgpu-rdc main.cu square.cu -lcudart")), "light", 1500, 860)
-	b.press("/", "-", "O", "2", "Enter", "Enter")
-	b.text(`[...command.children].find(e => e.textContent.includes("+ptx")).focus()`)
-	b.screenshot("../../../docs/explain.png")
+	b.OpenFile(page.HTML(p), browser.Dark)
+	b.Expect(`[texts(".step.failed b"), texts(".step.skipped b")]`, "5 wrapper|5.2 ld,5.3 register|5.4 ld")
+	b.Text(`one(".step.inner.failed").click()`)
+	b.ExpectPart(`texts(".said")`, "undefined reference to `square'")
+	b.Finish("failed")
+}
+
+func TestAKernelInAllItsForms(t *testing.T) {
+	cuda, rocm := reftools.CUDA(t), reftools.ROCm(t)
+	for _, c := range []struct {
+		example, line string
+		// forms has a title, then a text of that form.
+		forms []string
+	}{
+		{"cuda", "clang++ -w -O2 -MD --cuda-path=" + cuda + " --offload-arch=sm_80,sm_90 -c saxpy.cu", []string{
+			"Source", "y[i] += a * x[i];", "LLVM IR", "fmul", "PTX", "fma.rn.f32", "Machine code", "FFMA", "Registration", "@__cudaRegisterFunction"}},
+		{"cuda-rdc", "clang++ -w -O2 --cuda-path=" + cuda + " --offload-arch=sm_80 -fgpu-rdc square.cu main.cu -L" + cuda + "/lib64 -lcudart", []string{
+			"Source", "__global__ void squares", "LLVM IR", "@_Z6squarei", "PTX", "_Z6squarei", "Machine code", "CALL",
+			"Entry for the linker wrapper", "__device_stub__squares", "Registration by the linker wrapper", "__cudaRegisterFatBinary"}},
+		{"hip", "clang++ -O2 -D__AMDGCN_WAVEFRONT_SIZE=64 --rocm-path=" + rocm + " --offload-arch=gfx90a -c scale.hip", []string{
+			"Source", "*= factor", "LLVM IR", "amdgpu_kernel", "Machine code", "v_mul_f32", "Registration", "@__hipRegisterFunction"}},
+	} {
+		t.Run(c.example, func(t *testing.T) {
+			p, status := built(t, c.example, c.line)
+			if status != 0 || 2*len(p.Kernel) != len(c.forms) {
+				t.Fatalf("status %d, forms %+v", status, p.Kernel)
+			}
+			for i, form := range p.Kernel {
+				if text := strings.Join(form.Lines, "\n"); form.Title != c.forms[2*i] || !strings.Contains(text, c.forms[2*i+1]) || strings.Contains(text, "!dbg") {
+					t.Errorf("want %q, got %s:\n%s", c.forms[2*i:2*i+2], form.Title, text)
+				}
+			}
+			// The repeated compiles must leave the build's files alone.
+			if list, _ := os.ReadFile("saxpy.d"); c.example == "cuda" && !strings.HasPrefix(string(list), "saxpy.o: ") {
+				t.Errorf("saxpy.d starts with %.80q", list)
+			}
+		})
+	}
+}
+
+func FuzzModule(f *testing.F) {
+	f.Add("define ptx_kernel void @k() !dbg !1 {\n}\n!1 = !DISubprogram(name: \"k\", file: !2, line: 2, x)\n!2 = !DIFile(filename: \"\\C3\\A9.cu\", directory: \"/w\")")
+	f.Fuzz(func(t *testing.T, text string) {
+		m := module(strings.Split(text, "\n"))
+		for _, k := range m.kernels() {
+			if len(m.functions(func(name string) bool { return name == k.name })) == 0 {
+				t.Errorf("%+v is not defined", k)
+			}
+			statement(m, max(0, k.line))
+		}
+	})
 }

@@ -5,9 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/gdriver/gdriver/internal/base/textfile"
 	"github.com/gdriver/gdriver/internal/base/workdir"
 	"github.com/gdriver/gdriver/internal/build"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
@@ -45,12 +47,14 @@ type recording struct {
 	mu      sync.Mutex
 	records map[jobKey]pipeline.Record
 	hits    map[*jobs.Job]bool
+	said    map[*jobs.Job]string
 	// kept is where the first output of a step can be read after the build.
 	kept map[*pipeline.Result]string
 }
 
-// Run builds, adds to each step what became of it, and returns the build's exit status.
-func Run(ctx context.Context, p *pipeline.Pipeline, builder build.Builder, stdio jobs.Stdio) (int, error) {
+// Run builds, adds to each step what became of it, and returns the build's exit status. Following
+// a kernel through its forms repeats some compiles.
+func Run(ctx context.Context, p *pipeline.Pipeline, builder build.Builder, stdio jobs.Stdio, followsKernel bool) (int, error) {
 	dir, err := os.MkdirTemp(p.Folder().Path(p.Compilation.TempDir()), "gdriver-explain-")
 	if err != nil {
 		return 1, err
@@ -58,7 +62,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, builder build.Builder, stdio
 	defer os.RemoveAll(dir) //nolint:errcheck // scratch files
 	r := &recording{
 		start: time.Now(), dir: dir, folder: p.Folder(), records: map[jobKey]pipeline.Record{},
-		kept: map[*pipeline.Result]string{}, hits: map[*jobs.Job]bool{},
+		kept: map[*pipeline.Result]string{}, hits: map[*jobs.Job]bool{}, said: map[*jobs.Job]string{},
 	}
 	builder.Observer = r
 	status := builder.Build(ctx, p.Compilation, stdio)
@@ -69,11 +73,14 @@ func Run(ctx context.Context, p *pipeline.Pipeline, builder build.Builder, stdio
 			s.Result.Glimpse = glimpse(p.Machine, kept)
 		}
 	}
+	if followsKernel && ctx.Err() == nil {
+		p.Kernel = (&follower{Pipeline: p, recording: r}).forms(ctx)
+	}
 	return status, ctx.Err()
 }
 
 // Ran implements build.Observer.
-func (r *recording) Ran(c jobs.Command, start time.Time, err error) {
+func (r *recording) Ran(c jobs.Command, start time.Time, said []byte, err error) {
 	end := time.Now()
 	var outputs []string
 	for _, file := range c.Job.Outputs {
@@ -81,6 +88,9 @@ func (r *recording) Ran(c jobs.Command, start time.Time, err error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if err != nil {
+		r.said[c.Job] = strings.TrimSpace(textfile.StripTerminal(string(said)))
+	}
 	record := r.records[keyOf(c.Job)]
 	record.TempDir, record.Result = c.TempDir, r.measure(c.Job, start, end, outputs, err)
 	r.records[keyOf(c.Job)] = record
@@ -108,7 +118,7 @@ func (r *recording) Wrapped(wrapper *jobs.Job, step linkwrapper.Step) {
 
 // measure keeps the first output by a second link to it, as temporary files are about to go.
 func (r *recording) measure(job *jobs.Job, start, end time.Time, outputs []string, err error) *pipeline.Result {
-	result := &pipeline.Result{Start: start.Sub(r.start), End: end.Sub(r.start), Err: err, IsHit: r.hits[job]}
+	result := &pipeline.Result{Start: start.Sub(r.start), End: end.Sub(r.start), Err: err, IsHit: r.hits[job], Said: r.said[job]}
 	for _, name := range outputs {
 		name = r.folder.Path(name)
 		info, statErr := os.Stat(name)

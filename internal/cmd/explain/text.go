@@ -1,4 +1,4 @@
-// Package explain writes a pipeline as text, graphs or a page, and builds it to time its steps.
+// Package explain writes a pipeline as text or graphs, and builds it to time its steps and follow a kernel.
 package explain
 
 import (
@@ -12,7 +12,7 @@ import (
 
 // Text lists the steps.
 func Text(p *pipeline.Pipeline) []byte {
-	out := append(prose.Wrap(nil, "", summary(p)), '\n')
+	out := append(prose.Wrap(nil, "", p.Summary()), '\n')
 	width := 0
 	for _, s := range p.Steps {
 		if s.Wrapper == nil {
@@ -26,77 +26,34 @@ func Text(p *pipeline.Pipeline) []byte {
 		}
 		indent := strings.Repeat(" ", len(lead))
 		out = prose.Wrap(out, lead, s.Tool+" for "+s.Target())
-		out = prose.Wrap(out, indent, flow(s))
+		out = prose.Wrap(out, indent, s.Flow())
 		out = prose.Wrap(out, indent, s.Purpose)
 		if p.Elapsed > 0 {
 			out = appendResult(out, s.Result, indent)
 		}
 	}
-	for _, note := range p.Notes {
+	for _, note := range slices.Concat(p.Notes, p.Surprises()) {
 		out = prose.Wrap(append(out, '\n'), "Note: ", note)
 	}
-	return appendBesideNVCC(out, p)
-}
-
-func summary(p *pipeline.Pipeline) string {
-	hidden := 0
-	for _, s := range p.Steps {
-		if s.Wrapper != nil {
-			hidden++
+	for i, row := range p.BesideNVCC() {
+		if i == 0 {
+			out = append(out, "\nnvcc's own steps:\n"...)
 		}
-	}
-	text := prose.Count(len(p.Steps)-hidden, "step")
-	if p.Translation != nil {
-		text = "Clang's equivalent of this " + p.Translation.Compiler + " command has " + text
-	}
-	if hidden > 0 {
-		text += fmt.Sprintf(", and %d more within the linker wrapper", hidden)
-	}
-	lanes := slices.DeleteFunc(p.Lanes(), func(lane string) bool { return lane == pipeline.SharedLane })
-	if len(lanes) > 0 {
-		text += ". Targets: " + strings.Join(lanes, ", ")
-	}
-	if p.Elapsed > 0 {
-		text += ". The build took " + prose.Duration(p.Elapsed)
-	}
-	return text + "."
-}
-
-// flow shows what goes in and what comes out.
-func flow(s *pipeline.Step) string {
-	text := pipeline.ListFiles(s.Inputs) + " -> " + pipeline.ListFiles(s.Outputs)
-	switch {
-	case len(s.Outputs) == 0:
-		return text
-	case s.Outputs[0].IsTemp || s.Outputs[0].Name == "-":
-		return text + " (" + s.Outputs[0].Kind + ")"
-	}
-	return text + " (" + s.Outputs[0].Kind + ", kept)"
-}
-
-func appendResult(out []byte, r *pipeline.Result, indent string) []byte {
-	out = prose.Wrap(out, indent, outcome(r))
-	if r == nil {
-		return out
-	}
-	for _, line := range r.Glimpse {
-		out = append(append(out, clipped(indent+"| "+prose.Printable(line), prose.Columns)...), '\n')
+		out = prose.Wrap(out, fmt.Sprintf("  %-11s", row[0]), row[1])
 	}
 	return out
 }
 
-func outcome(r *pipeline.Result) string {
-	switch {
-	case r == nil:
-		return "Not run."
-	case r.Err != nil:
-		return "Failed after " + prose.Duration(r.End-r.Start) + ": " + r.Err.Error() + "."
-	case r.IsHit:
-		return "Cache hit: took " + prose.Duration(r.End-r.Start) + " to restore " + prose.Size(r.Size) + "."
-	case r.Size == 0:
-		return "Took " + prose.Duration(r.End-r.Start) + "."
+func appendResult(out []byte, r *pipeline.Result, indent string) []byte {
+	out = prose.Wrap(out, indent, r.String())
+	if r == nil {
+		return out
 	}
-	return "Took " + prose.Duration(r.End-r.Start) + " and wrote " + prose.Size(r.Size) + "."
+	said := strings.FieldsFunc(r.Said, func(c rune) bool { return c == '\n' })
+	for _, line := range slices.Concat(r.Glimpse, said[:min(len(said), glimpseLines)]) {
+		out = append(append(out, clipped(indent+"| "+prose.Printable(line), prose.Columns)...), '\n')
+	}
+	return out
 }
 
 func clipped(text string, width int) string {

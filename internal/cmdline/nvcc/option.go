@@ -140,3 +140,18 @@ const (
 	listCode
 	listArch
 )
+
+// Spellings lists the short names of the options that have a translation. One that takes a value ends in "=".
+func Spellings() (list []string) {
+	for _, o := range table {
+		names := strings.Fields(o.names)
+		name := names[len(names)-1]
+		if o.takes != noValue && len(name) > 2 {
+			name += "="
+		}
+		if o.fit != equivalent.Refused {
+			list = append(list, name)
+		}
+	}
+	return list
+}

@@ -4,6 +4,7 @@ package gpu
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -191,4 +192,16 @@ func CubinRunsOn(built, target string) bool {
 	from, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(built, "sm_"), "f"))
 	to, _ := strconv.Atoi(strings.TrimRight(strings.TrimPrefix(target, "sm_"), "af"))
 	return built == target || err == nil && from/10 == to/10 && from <= to
+}
+
+// Names lists the processors, without their code names.
+func (t Table) Names() (names []string) {
+	for _, family := range families {
+		for name := range strings.FieldsSeq(family.names) {
+			if t.Find(name) != nil && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

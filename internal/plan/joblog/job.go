@@ -45,7 +45,7 @@ func Describe(commands [][]string) []Job {
 	for i, argv := range commands {
 		job := &list[i]
 		job.Argv, job.Tool = argv, toolOf(argv)
-		job.Source = job.value("-main-file-name")
+		job.Source = job.Value("-main-file-name")
 		job.findFiles(writers)
 		job.place()
 		job.inherit(list)
@@ -81,13 +81,19 @@ func toolOf(argv []string) string {
 	return cmp.Or(name, "job")
 }
 
-func isTool(name string) bool {
+// ToolNamed returns the tool that a job's Tool names, if gdriver knows it.
+func ToolNamed(name string) (jobs.Tool, bool) {
 	for tool := jobs.Compiler; tool <= jobs.Driver; tool++ {
 		if name == tool.String() {
-			return true
+			return tool, true
 		}
 	}
-	return false
+	return 0, false
+}
+
+func isTool(name string) bool {
+	_, ok := ToolNamed(name)
+	return ok
 }
 
 // programName takes a path of any system.
@@ -95,8 +101,8 @@ func programName(program string) string {
 	return strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe")
 }
 
-// value returns the word after a flag, or with a final "=" the rest of the flag's word.
-func (j *Job) value(flag string) string {
+// Value returns the word after a flag, or with a final "=" the rest of the flag's word.
+func (j *Job) Value(flag string) string {
 	for i, word := range j.Argv {
 		if rest, ok := strings.CutPrefix(word, flag); ok && strings.HasSuffix(flag, "=") {
 			return rest
@@ -162,24 +168,24 @@ func (j *Job) noteInputs(word string, writers map[string]int) {
 
 // place finds the side and the GPU architecture in the job's own words.
 func (j *Job) place() {
-	isGPU := triple.OfAnyGPU(triple.Parse(j.value("-triple")))
+	isGPU := triple.OfAnyGPU(triple.Parse(j.Value("-triple")))
 	device := true
 	switch j.Tool {
 	case "cc1", "cc1as":
 		device = isGPU || j.has("-fcuda-is-device", "-fopenmp-is-target-device", "-fopenmp-is-device")
 		if isGPU {
-			j.Arch = j.value("-target-cpu")
+			j.Arch = j.Value("-target-cpu")
 		}
 	case "ptxas":
-		j.Arch = j.value("--gpu-name")
+		j.Arch = j.Value("--gpu-name")
 	case "nvlink":
-		j.Arch = j.value("-arch")
+		j.Arch = j.Value("-arch")
 	case "ld":
-		if device = j.has("elf64_amdgpu") || strings.HasPrefix(j.value("-plugin-opt=mcpu="), "gfx"); device {
-			j.Arch = j.value("-plugin-opt=mcpu=")
+		if device = j.has("elf64_amdgpu") || strings.HasPrefix(j.Value("-plugin-opt=mcpu="), "gfx"); device {
+			j.Arch = j.Value("-plugin-opt=mcpu=")
 		}
 	case "bundler":
-		device = j.value("-bundle-align=") != "" // only a fat binary is aligned
+		device = j.Value("-bundle-align=") != "" // only a fat binary is aligned
 	case "fatbinary", "packager", "llvm-link":
 	default:
 		device = false

@@ -29,8 +29,8 @@ func (l *Log) Places() []Place {
 			}
 		}
 		if job.Tool == "cc1" || job.Tool == "cc1as" {
-			add(job.value("-fdebug-compilation-dir="), "$WORK")
-			add(job.value("-resource-dir"), "$RESOURCE")
+			add(job.Value("-fdebug-compilation-dir="), "$WORK")
+			add(job.Value("-resource-dir"), "$RESOURCE")
 			add(job.Argv[0], "$LLVM/bin/clang")
 		}
 		if job.Tool == "cc1" || job.Tool == "cc1as" || job.Tool == "linker-wrapper" {

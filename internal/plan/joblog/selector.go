@@ -67,7 +67,7 @@ func inherited(list []Job, i int, ask func(*Job) string) string {
 }
 
 func (j *Job) triple() string {
-	return cmp.Or(j.value("-triple"), j.value("--host-triple="), j.value("--target="))
+	return cmp.Or(j.Value("-triple"), j.Value("--host-triple="), j.Value("--target="))
 }
 
 // featureOf reads "+xnack", or "xnack+" as a target ID has it, and returns the first form or "".

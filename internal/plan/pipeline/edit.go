@@ -15,7 +15,26 @@ import (
 // user's arguments. If a response or configuration file held it, the machine shows that
 // file changed.
 func Replace(m machine.Machine, argv []string, a *options.Arg, words []string) (machine.Machine, []string) {
-	return edit(m, argv, a.Origin, func(old []string) []string { return replaced(old, a, words) })
+	return edit(m, argv, a.Origin, func(old []string) []string {
+		return replaced(old, func(other *options.Arg) bool { return other.String() == a.String() }, words)
+	})
+}
+
+// remove is Replace with nothing, for any number of arguments.
+func remove(m machine.Machine, argv []string, list []*options.Arg) (machine.Machine, []string) {
+	byOrigin := map[string]map[string]bool{}
+	for _, a := range list {
+		if byOrigin[a.Origin] == nil {
+			byOrigin[a.Origin] = map[string]bool{}
+		}
+		byOrigin[a.Origin][Typed(a)] = true
+	}
+	for origin, texts := range byOrigin {
+		m, argv = edit(m, argv, origin, func(old []string) []string {
+			return replaced(old, func(a *options.Arg) bool { return texts[Typed(a)] }, nil)
+		})
+	}
+	return m, argv
 }
 
 // ReplaceWords is Replace for words that are not one argument of clang's.
@@ -50,10 +69,10 @@ func edit(m machine.Machine, argv []string, origin string, change func([]string)
 	return WithFile(m, origin, text), argv
 }
 
-func replaced(words []string, a *options.Arg, with []string) (out []string) {
+func replaced(words []string, isOld func(*options.Arg) bool, with []string) (out []string) {
 	for len(words) > 0 {
 		parsed, count := FirstArg(words)
-		if parsed != nil && parsed.String() == a.String() {
+		if parsed != nil && isOld(parsed) {
 			out = append(out, with...)
 		} else {
 			out = append(out, words[:count]...)
@@ -111,46 +130,4 @@ func (m editedFile) Open(path string) (machine.File, error) {
 		return memoryFile{bytes.NewReader(m.text)}, nil
 	}
 	return m.Machine.Open(path)
-}
-
-// Arguments lists the user's arguments as they were written, files' contents included.
-func (p *Pipeline) Arguments() (list []*options.Arg) {
-	if p.Compilation.Args == nil {
-		return nil
-	}
-	seen := map[*options.Arg]bool{}
-	add := func(a *options.Arg) {
-		if a.FromUser() && !seen[a.Root()] {
-			seen[a.Root()], list = true, append(list, a.Root())
-		}
-	}
-	for _, a := range p.Compilation.Args.All() {
-		add(a)
-	}
-	for _, s := range p.Steps {
-		for _, w := range s.Words {
-			add(w.Reason.Arg)
-		}
-	}
-	// The driver drops some arguments once it has read them.
-	typed, _ := options.Parse(options.Words(p.Argv[1:]))
-	for _, a := range typed.Options() {
-		if !slices.ContainsFunc(list, func(known *options.Arg) bool { return known.String() == a.String() }) {
-			list = append(list, a)
-		}
-	}
-	return list
-}
-
-// IsCausedBy reports whether a word is there because of the user's argument.
-func (w Word) IsCausedBy(from *options.Arg) bool {
-	return w.Reason.Arg != nil && w.Reason.Arg.Root() == from
-}
-
-// Typed returns an argument as the user wrote it: -DX, where clang's diagnostics say -D X.
-func Typed(a *options.Arg) string {
-	if w := a.Written(); (a.WasJoined() || w.WasJoined()) && len(w.Values) == 1 {
-		return w.Spelling + w.Value()
-	}
-	return a.String()
 }

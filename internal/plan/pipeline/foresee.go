@@ -125,11 +125,7 @@ func (r *forecast) add(step linkplan.Step, job *jobs.Job, names jobs.Namer) {
 }
 
 func (p *Pipeline) writerOf(file jobs.File) *jobs.Job {
-	list := p.Compilation.Plan.Jobs
-	if at := slices.IndexFunc(list, func(job jobs.Job) bool { return slices.Contains(job.Outputs, file) }); at >= 0 {
-		return &list[at]
-	}
-	return nil
+	return p.names.writers[file]
 }
 
 // imagesIn returns the unlinked device code that an input of the wrapper will hold. A

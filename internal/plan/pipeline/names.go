@@ -17,11 +17,16 @@ const TempFolder = "TMP/"
 type names struct {
 	temps map[jobs.File]string
 	taken map[string]bool
+	// writers has the first job that writes each file.
+	writers map[jobs.File]*jobs.Job
 }
 
 func newNames(plan *jobs.Plan) *names {
-	n := &names{temps: map[jobs.File]string{}, taken: map[string]bool{}}
-	for i := range plan.Jobs {
+	n := &names{temps: map[jobs.File]string{}, taken: map[string]bool{}, writers: map[jobs.File]*jobs.Job{}}
+	for i := range slices.Backward(plan.Jobs) {
+		for _, file := range plan.Jobs[i].Outputs {
+			n.writers[file] = &plan.Jobs[i]
+		}
 		for _, file := range slices.Concat(plan.Jobs[i].Inputs, plan.Jobs[i].Outputs) {
 			if !file.IsTemp() {
 				n.taken[file.Name] = true
@@ -60,10 +65,14 @@ func (f File) path() string {
 }
 
 func (n *names) files(list []jobs.File) []File {
-	files := make([]File, 0, len(list))
-	for _, f := range list {
-		if file := n.file(f); !slices.Contains(files, file) {
-			files = append(files, file)
+	return distinctFiles(list, n.file)
+}
+
+func distinctFiles[From any](list []From, name func(From) File) []File {
+	files, seen := make([]File, 0, len(list)), map[File]bool{}
+	for _, from := range list {
+		if file := name(from); !seen[file] {
+			files, seen[file] = append(files, file), true
 		}
 	}
 	return files

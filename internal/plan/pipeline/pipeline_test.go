@@ -10,6 +10,7 @@ import (
 
 	"github.com/gdriver/gdriver/internal/dev/objtest"
 	"github.com/gdriver/gdriver/internal/format/offloadbin"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -76,15 +77,19 @@ func TestWhy(t *testing.T) {
 	}
 	p := onSample(t, "--offload-arch=sm_80 -fgpu-rdc -Xarch_host -DX -DY=1 a.cu -lcudart", "@more flags.rsp", "-O2")
 	for flag, wanted := range map[string][]string{
-		"+ptx88":      {"-target-feature +ptx88 because /usr/local/cuda/include/cuda.h says CUDA 12.9 there since clang 22: ", "in cc1 for sm_80 (step 1)"},
-		"-fgpu-rdc":   {"ptxas for sm_80 (step 2) as -c", "Only with it are there these steps: packager", "fatbinary for all devices (step 3)"},
-		"-DX":         {"cc1 for host (step 4) as -D X", "-Xarch_host keeps it from this side"},
-		"-O1":         {"more flags.rsp", "the later -O2 counts here"},
-		"-ffast-math": {"more flags.rsp", "in place of -fmath-errno"},
-		"-lcudart":    {"ld for host (step 5.5) as -lcudart", "It does not reach: cc1"},
-		"-Iinclude":   {"cc1 for sm_80, host (steps 1, 4) as -I include"},
-		"-DY=1":       {"-DY=1 is yours", "as -D Y=1"},
-		"-arch":       {"-arch sm_80 because you passed --offload-arch=sm_80 in nvlink"},
+		"-vectorize-loops": {"-vectorize-loops means "},
+		"--image":          {"in packager for all devices (step 3), there only with -fgpu-rdc"},
+		"a.out":            {"because without -o, what is linked is called a.out"},
+		"--create":         {"because the linker wrapper hands this file to its next step"},
+		"+ptx88":           {"because /usr/local/cuda/include/cuda.h says CUDA 12.9 there since clang 22: ", "in cc1 for sm_80 (step 1)"},
+		"-fgpu-rdc":        {"command line. means ", "ptxas for sm_80 (step 2) as -c", "Only with it are there these steps: packager", "fatbinary for all devices (step 3)"},
+		"-DX":              {"cc1 for host (step 4) as -D X", "-Xarch_host keeps it from this side"},
+		"-O1":              {"more flags.rsp", "the later -O2 counts here"},
+		"-ffast-math":      {"more flags.rsp", "in place of -fmath-errno"},
+		"-lcudart":         {"ld for host (step 5.5) as -lcudart", "It does not reach: cc1"},
+		"-Iinclude":        {"cc1 for sm_80, host (steps 1, 4) as -I include"},
+		"-DY=1":            {"-DY=1 is yours", "as -D Y=1"},
+		"-arch":            {"because you passed --offload-arch=sm_80 in nvlink"},
 	} {
 		text, err := p.Why(flag)
 		for _, want := range wanted {
@@ -95,5 +100,58 @@ func TestWhy(t *testing.T) {
 	}
 	if _, err := p.Why("-fnowhere"); err == nil {
 		t.Error("a flag that is nowhere has an answer")
+	}
+}
+
+func TestWhyNamesWhatARuleDependsOn(t *testing.T) {
+	for _, c := range []struct{ line, flag, want string }{
+		{"-O2 -c a.cpp", "-mframe-pointer=none", "given -O2 (without it: -mframe-pointer=all)"},
+		{"--offload-arch=sm_80 --cuda-include-ptx=all -c a.cu", "--cuda-include-ptx", "It reaches: fatbinary for all devices (step 3) as --image3=kind=ptx"},
+		{"--offload-arch=sm_80 -c a.cu", "--offload-arch", "fatbinary for all devices (step 3) bringing --image3=kind=elf,sm=80"},
+	} {
+		if text, err := onSample(t, c.line).Why(c.flag); !strings.Contains(strings.Join(strings.Fields(string(text)), " "), c.want) {
+			t.Errorf("--why %s: no %q in:\n%s%v", c.flag, c.want, text, err)
+		}
+	}
+}
+
+func TestSurprises(t *testing.T) {
+	const tuned = "--offload-arch=sm_80 -O2 --cuda-include-ptx=all "
+	for line, want := range map[string][]string{
+		"a.cu":                            {"its default, sm_52", "ptxas runs at -O0", "--cuda-include-ptx=all adds it", "the CUDA runtime"},
+		"-c a.hip":                        {"its default, gfx906"},
+		"-O2 a.cpp":                       nil,
+		tuned + "a.cu -lcudart_static":    nil,
+		tuned + "-shared a.cu":            nil,
+		tuned + "-O0 -c a.cu":             nil,
+		tuned + "-fgpu-rdc a.cu -lcudart": {"The linker wrapper cannot add it"},
+		"--offload-arch=sm_80 -O2 --no-offload-new-driver -c a.cu": nil,
+	} {
+		got := onSample(t, line).Surprises()
+		if !slices.EqualFunc(got, want, strings.Contains) {
+			t.Errorf("%s:\n got %q\nwant %q", line, got, want)
+		}
+	}
+}
+
+func TestCompare(t *testing.T) {
+	argv := strings.Fields("clang++ --offload-arch=sm_80 -O2 -c a.cu")
+	old, now := New(machine.AsRelease(machine.Sample(), 21), argv), New(machine.Sample(), argv)
+	c := Compare(old, now)
+	c.FindCauses()
+	var images []string
+	for _, d := range c.Differences {
+		text, cause := d.Flags[0].Text, c.Cause(d.Side, d.Steps[0], d.Flags[0])
+		if strings.Contains(text, "/bin/clang") || strings.HasPrefix(text, "-resource-dir") {
+			t.Errorf("%s differs only by where clang is", text)
+		} else if d.Steps[0].Tool == "fatbinary" && cause == release.FatbinaryImage3 {
+			images = append(images, text)
+		}
+	}
+	if diff := cmp.Diff([]string{"--image=profile=sm_80,file=TMP/a-sm_80.o", "--image3=kind=elf,sm=80,file=TMP/a-sm_80.o"}, images); diff != "" {
+		t.Error(diff)
+	}
+	if same := Compare(now, New(machine.Sample(), argv)); len(same.Differences)+len(same.Alone[0])+len(same.Alone[1]) > 0 {
+		t.Errorf("a command differs from itself: %+v", same.Differences)
 	}
 }

@@ -14,7 +14,9 @@ func (s *Step) hasPrefix(prefix string) bool {
 
 // purposeOf says in one sentence why a step exists.
 func purposeOf(s *Step) string {
-	if s.Job == nil {
+	if s.Job == nil && s.Wrapper == nil {
+		return "Runs a program that gdriver does not know."
+	} else if s.Job == nil {
 		return wrapperPurpose(s.Stage)
 	}
 	switch s.Job.Tool {
@@ -42,7 +44,7 @@ func purposeOf(s *Step) string {
 		if s.linksNoDevice {
 			return "Scans the inputs for device code that is not linked yet; with none, only the linker runs."
 		}
-		return "Scans the inputs for device code that is not linked yet, and then runs the steps below."
+		return "Scans the inputs for device code that is not linked yet, links and embeds it, and runs the linker."
 	case jobs.Driver:
 		return "Wraps the bundle in a host object, so that the host linker can put it into the program."
 	case jobs.LLVMLink:
@@ -133,7 +135,9 @@ func linkerPurpose(s *Step) string {
 
 // kindOf says what a step's outputs are.
 func kindOf(s *Step) string {
-	if s.Job == nil {
+	if s.Job == nil && s.Wrapper == nil {
+		return "file"
+	} else if s.Job == nil {
 		return [...]string{linkplan.Extract: "device code", linkplan.Pack: "fat binary", linkplan.Register: "object"}[s.Stage]
 	}
 	return s.Job.OutputType.String()

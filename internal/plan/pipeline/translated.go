@@ -39,10 +39,11 @@ func (p *Pipeline) followedThroughTranslation(match func(string) bool) (parts []
 	if p.Translation == nil {
 		return nil
 	}
-	for _, f := range p.Translation.Flags {
-		if f.Default != "" || !match(f.String()) {
-			continue
-		}
+	matching := slices.DeleteFunc(slices.Clone(p.Translation.Flags), func(f *equivalent.Flag) bool { return f.Default != "" || !match(f.String()) })
+	if len(matching) > mostUses {
+		return nil // clang's words for them are followed, which can be left out together
+	}
+	for _, f := range matching {
 		text := f.String() + " is yours, for " + p.Translation.Compiler + ". It adds no word to clang's command."
 		if words := p.Translation.WordsOf(f); len(words) > 0 {
 			text = f.String() + " is yours, for " + p.Translation.Compiler + ". For clang it is " + prose.CommandLine(slices.Collect(equivalent.Texts(words))) + "."
@@ -51,11 +52,8 @@ func (p *Pipeline) followedThroughTranslation(match func(string) bool) (parts []
 		if f.Fit != equivalent.Exact {
 			out = prose.Wrap(out, "", "It is "+f.Fit.String()+": "+f.Note+".")
 		}
-		own, without := slices.DeleteFunc(p.Arguments(), func(a *options.Arg) bool { return p.flagBehind(a) != f }), &Pipeline{Compilation: p.Compilation}
-		if argv := p.Translation.Without(f); argv != nil {
-			without = New(p.Machine, argv)
-		}
-		parts = append(parts, string(p.appendEffects(out, own, without)))
+		own := slices.DeleteFunc(p.Arguments(), func(a *options.Arg) bool { return p.flagBehind(a) != f })
+		parts = append(parts, string(p.appendEffects(out, p.try(own, p.Machine, p.Translation.Without(f)))))
 	}
 	return parts
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/base/prose"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
@@ -19,23 +17,19 @@ import (
 
 // Why follows a flag of the user's into the steps, or traces a generated one to its cause.
 func (p *Pipeline) Why(flag string) ([]byte, error) {
-	for _, match := range [...]func(text, flag string) bool{isFlag, strings.HasPrefix, strings.Contains} {
-		if parts := p.followedThroughTranslation(func(text string) bool { return match(text, flag) }); parts != nil {
+	for _, test := range [...]func(text, flag string) bool{isFlag, strings.HasPrefix, strings.Contains} {
+		match := func(text string) bool { return test(text, flag) }
+		if parts := p.followedThroughTranslation(match); parts != nil {
 			return []byte(strings.Join(parts, "\n")), nil
 		}
+		own := slices.DeleteFunc(p.Arguments(), func(a *options.Arg) bool {
+			return !match(Typed(a)) && !match(a.String()) && !match(a.Spelling+a.Value())
+		})
 		var parts []string
-		var own []*options.Arg
-		for _, a := range p.Arguments() {
-			if match(Typed(a), flag) || match(a.String(), flag) || match(a.Spelling+a.Value(), flag) {
-				own = append(own, a)
-			}
+		for _, batch := range batches(own) {
+			parts = append(parts, string(p.followed(batch)))
 		}
-		for i, a := range own {
-			if !slices.ContainsFunc(own[i+1:], func(later *options.Arg) bool { return later.String() == a.String() && later.Origin == a.Origin }) {
-				parts = append(parts, string(p.followed(a)))
-			}
-		}
-		if parts = append(parts, p.traced(func(text string) bool { return match(text, flag) }, own)...); len(parts) > 0 {
+		if parts = append(parts, p.traced(match, own)...); len(parts) > 0 {
 			return []byte(strings.Join(parts, "\n")), nil
 		}
 	}
@@ -60,8 +54,8 @@ func (g *groups) add(key string, s *Step) {
 	if g.steps[key] == nil {
 		g.keys = append(g.keys, key)
 	}
-	if !slices.Contains(g.steps[key], s) {
-		g.steps[key] = append(g.steps[key], s)
+	if list := g.steps[key]; len(list) == 0 || list[len(list)-1] != s {
+		g.steps[key] = append(list, s)
 	}
 }
 
@@ -101,148 +95,149 @@ func ListSteps(steps []*Step) string {
 	return strings.Join(parts, "; ")
 }
 
-// traced explains the matching words, except those that come from arguments explained already.
+// traced explains the matching flags, except those that come from arguments explained already.
 func (p *Pipeline) traced(match func(string) bool, explained []*options.Arg) (parts []string) {
+	isExplained := map[*options.Arg]bool{}
+	for _, a := range explained {
+		isExplained[a] = true
+	}
 	var found groups
 	for _, s := range p.Steps {
-		for _, w := range s.Phrases() {
-			if match(w.Text) && !slices.ContainsFunc(explained, w.IsCausedBy) {
-				found.add(w.Text+"\x00"+Because(w.Reason)+p.standsFor(w.Reason.Arg), s)
+		for i := range s.Flags() {
+			f := &s.flags[i]
+			if match(f.Text) && !slices.ContainsFunc(f.Words, func(w Word) bool { return w.Reason.Arg != nil && isExplained[w.Reason.Arg.Root()] }) {
+				p.Experiment()
+				found.add(strings.Join([]string{f.Text, f.Means, p.Because(f), f.ListGiven(), strings.Join(s.OnlyWith, "; ")}, "\x00"), s)
 			}
 		}
 	}
 	history := changes.Causes{}
-	if len(found.keys) > 0 {
+	if len(found.keys) > 0 && p.log == nil {
 		history.Walk(p.Machine, p.Argv, int(release.Oldest), p.Machine.Clang().Major())
 	}
 	for _, key := range found.keys {
-		text, cause, _ := strings.Cut(key, "\x00")
-		out := prose.Wrap(prose.Wrap(nil, "", text), "  because ", cause)
+		said := strings.Split(key, "\x00")
+		text, means, because, given, onlyWith := said[0], said[1], said[2], said[3], said[4]
+		out := appendRow(appendRow(appendRow(prose.Wrap(nil, "", text), "means", means), "because", because), "given", given)
 		if change := history.Brought(text); change != nil {
-			out = prose.Wrap(out, "  there   ", change.String())
+			out = appendRow(out, "there", change.String())
 		}
-		parts = append(parts, string(prose.Wrap(out, "  in      ", ListSteps(found.steps[key]))))
+		steps := ListSteps(found.steps[key])
+		if onlyWith != "" {
+			steps += ", there only with " + onlyWith
+		}
+		parts = append(parts, string(appendRow(out, "in", steps)))
 	}
 	return parts
 }
 
-// followed tells where an argument goes.
-func (p *Pipeline) followed(a *options.Arg) []byte {
+// appendRow writes nothing for an empty text.
+func appendRow(out []byte, label, text string) []byte {
+	if text == "" {
+		return out
+	}
+	return prose.Wrap(out, fmt.Sprintf("  %-8s", label), text)
+}
+
+// followed tells where arguments go.
+func (p *Pipeline) followed(batch []*options.Arg) []byte {
+	a := batch[0]
 	heading := Typed(a) + " is yours, from " + cmp.Or(a.Origin, "the command line") + "."
-	if cause := p.standsFor(a); cause != "" {
+	if cause := p.standsFor(a); p.nameOf(batch) != Typed(a)+cause {
+		heading = "These are yours: " + p.nameOf(batch) + "."
+	} else if cause != "" {
 		heading = Typed(a) + " is in the translation" + cause + "."
 	}
-	return p.appendEffects(prose.Wrap(nil, "", heading), []*options.Arg{a}, New(Replace(p.Machine, p.Argv, a, nil)))
+	return p.appendEffects(prose.Wrap(nil, "", heading), p.tryWithout(batch))
 }
 
 // appendEffects follows arguments that stand and fall together. The reasons say what they
-// become; a plan without them shows what else depends on them.
-func (p *Pipeline) appendEffects(out []byte, own []*options.Arg, without *Pipeline) []byte {
-	twins, extra := p.twinsIn(without)
-	if len(without.Steps) == 0 || without.Compilation.Failed() {
-		twins, extra = nil, nil
+// become; the plan without them shows what else depends on them.
+func (p *Pipeline) appendEffects(out []byte, t *trial) []byte {
+	var sentences groups
+	for _, a := range t.arguments {
+		sentences.add(Meaning(a), nil)
+	}
+	for _, sentence := range sentences.keys {
+		out = appendRow(out, "means", sentence)
 	}
 	var reached, dropped, caused groups
-	arguments := p.Arguments()
-	whyNot := func(s *Step) (reason string) {
-		for _, a := range own {
-			later := arguments[slices.IndexFunc(arguments, func(b *options.Arg) bool { return b.String() == a.String() })+1:]
-			reason = cmp.Or(reason, p.whyDropped(a, later, s))
+	whyNot := p.whyDropped(t.arguments)
+	isTouched := map[*Step]bool{}
+	for _, s := range p.Steps {
+		if t.isOnlyReasonFor(s) {
+			caused.add("", s)
+			isTouched[s], isTouched[s.Wrapper] = true, true
 		}
-		return reason
+		if e := t.effectOn(s); e.reaches() {
+			reached.add(e.lines(), s)
+			isTouched[s], isTouched[s.Wrapper] = true, true
+		}
 	}
 	for _, s := range p.Steps {
-		twin, hasTwin := twins[s]
-		if twins != nil && !hasTwin {
-			caused.add("", s)
-		}
-		if effects := effectsOn(s, twin, own); effects != "" {
-			reached.add(effects, s)
-		} else if s.Job != nil && (hasTwin || twins == nil) {
+		if s.Job != nil && !isTouched[s] {
 			dropped.add(whyNot(s), s)
 		}
 	}
 	out = reached.appendTo(out, "It reaches:")
-	out = dropped.appendTo(out, "It does not reach:")
 	out = caused.appendTo(out, "Only with it are there these steps:")
-	if len(extra) > 0 {
-		out = prose.Wrap(prose.Wrap(out, "", "Without it there would be, numbered as in that plan:"), "  ", ListSteps(extra))
+	if len(t.extra) > 0 {
+		out = prose.Wrap(prose.Wrap(out, "", "Without it there would be, numbered as in that plan:"), "  ", ListSteps(t.extra))
 	}
-	if at := slices.IndexFunc(without.Compilation.Diagnostics, func(d diag.Diagnostic) bool { return d.Severity >= diag.Error }); at >= 0 {
-		out = prose.Wrap(prose.Wrap(out, "", "Without it planning fails:"), "  ", without.Compilation.Diagnostics[at].Text)
+	out = dropped.appendTo(out, "It does not reach:")
+	if t.failure != "" {
+		out = prose.Wrap(prose.Wrap(out, "", "Without it planning fails:"), "  ", t.failure)
 	}
 	return out
 }
 
-// twinsIn pairs steps with those of another plan, and returns the other's that are left over.
-func (p *Pipeline) twinsIn(other *Pipeline) (twins map[*Step]*Step, extra []*Step) {
-	key := func(s *Step) string {
-		return s.Tool + " " + s.Lane + " " + s.Source() + strconv.FormatBool(s.Wrapper != nil)
-	}
-	twins, extra = map[*Step]*Step{}, slices.Clone(other.Steps)
-	for _, s := range p.Steps {
-		wanted := key(s)
-		if at := slices.IndexFunc(extra, func(t *Step) bool { return key(t) == wanted }); at >= 0 {
-			twins[s] = extra[at]
-			extra = slices.Delete(extra, at, at+1)
-		}
-	}
-	return twins, extra
-}
-
-// Source is the file that a compile goes back to, or "".
-func (s *Step) Source() string {
-	if at := slices.IndexFunc(s.Words, func(w Word) bool { return w.Text == "-main-file-name" }); at >= 0 && at+1 < len(s.Words) {
-		return s.Words[at+1].Text
-	}
-	return ""
-}
-
-// effectsOn returns the lines that say what arguments do to a step. twin may be nil.
-func effectsOn(s, twin *Step, own []*options.Arg) string {
-	var becomes, adds, removes []string
-	ours, theirs := s.Phrases(), []Word(nil)
-	if twin != nil {
-		theirs = twin.Phrases()
-	}
-	// Names of temporary files, and the hash of all options, change with any option.
-	onlyIn := func(w Word, other []Word) bool {
-		return twin != nil && !strings.Contains(w.Text, TempFolder) && !strings.HasPrefix(w.Text, "-cuid=") &&
-			!slices.ContainsFunc(other, func(o Word) bool { return o.Text == w.Text })
-	}
-	for _, w := range ours {
-		if slices.ContainsFunc(own, w.IsCausedBy) {
-			becomes = append(becomes, w.Text)
-		} else if onlyIn(w, theirs) {
-			adds = append(adds, w.Text)
-		}
-	}
-	for _, w := range theirs {
-		if onlyIn(w, ours) {
-			removes = append(removes, w.Text)
-		}
+func (e effect) lines() string {
+	if e.reorders {
+		return "changing the order of the flags"
 	}
 	var lines []string
-	for i, words := range [...][]string{becomes, adds, removes} {
-		if len(words) > 0 {
-			lines = append(lines, [...]string{"as ", "bringing ", "in place of "}[i]+strings.Join(words, " "))
+	for i, flags := range [...][]*Flag{e.becomes, e.brings, e.displaces} {
+		words := []string{[...]string{"as", "bringing", "in place of"}[i]}
+		for _, f := range flags {
+			words = append(words, f.Text)
+		}
+		if len(flags) > 0 {
+			lines = append(lines, strings.Join(words, " "))
 		}
 	}
 	return strings.Join(lines, "\x00")
 }
 
-// whyDropped gives the cause where the arguments or the diagnostics show one.
-func (p *Pipeline) whyDropped(a *options.Arg, later []*options.Arg, s *Step) string {
-	for _, d := range p.Compilation.Diagnostics {
-		if slices.Contains(d.Args[:], a.String()) {
-			return "clang says: " + d.Text
+// whyDropped gives the cause for which a step lacks some arguments, where the other arguments or
+// the diagnostics show one.
+func (p *Pipeline) whyDropped(own []*options.Arg) func(*Step) string {
+	own = own[:min(len(own), mostUses)]
+	overriding := map[*options.Arg]bool{}
+	for _, a := range own {
+		for _, d := range p.Compilation.Diagnostics {
+			if slices.Contains(d.Args[:], a.String()) {
+				return func(*Step) string { return "clang says: " + d.Text }
+			}
+		}
+		for _, later := range p.arguments[slices.Index(p.arguments, a)+1:] {
+			overriding[later] = overriding[later] || rivals(a, later) && later.String() != a.String()
 		}
 	}
-	for _, b := range slices.Backward(later) {
-		if rivals(a, b) && slices.ContainsFunc(s.Words, func(w Word) bool { return w.IsCausedBy(b) }) {
-			return "the later " + Typed(b) + " counts here"
+	return func(s *Step) (cause string) {
+		for _, w := range slices.Backward(s.Words) {
+			if w.Reason.Arg != nil && overriding[w.Reason.Arg.Root()] {
+				return "the later " + Typed(w.Reason.Arg.Root()) + " counts here"
+			}
 		}
+		for _, a := range own {
+			cause = cmp.Or(cause, keptFrom(a, s))
+		}
+		return cause
 	}
+}
+
+// keptFrom gives the cause for an argument that is meant for other steps, or "".
+func keptFrom(a *options.Arg, s *Step) string {
 	switch {
 	case a.Is(opt.XarchHost) && s.Lane != hostLane, a.Is(opt.XarchDevice) && s.Lane == hostLane:
 		return a.Spelling + " keeps it from this side"

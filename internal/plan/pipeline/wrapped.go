@@ -38,6 +38,22 @@ func (p *Pipeline) recorded(wrapper *jobs.Job, record Record) wrapperRun {
 	return run
 }
 
+// with gives foreseen steps the results of those that ran. A wrapper that fails records none
+// of the steps that it has not reached.
+func (run wrapperRun) with(ran []WrapperStep) wrapperRun {
+	for _, done := range ran {
+		at := slices.IndexFunc(run.steps, func(s WrapperStep) bool {
+			return s.Result == nil && s.Stage == done.Stage && s.Triple == done.Triple && s.Arch == done.Arch && (s.Job == nil) == (done.Job == nil)
+		})
+		if at >= 0 {
+			run.steps[at].Result = done.Result
+		} else {
+			run.steps = append(run.steps, done)
+		}
+	}
+	return run
+}
+
 // addWrapped adds a wrapper's steps. The scan is the wrapper's step itself.
 func (p *Pipeline) addWrapped(wrapper *Step, run wrapperRun) {
 	steps := slices.DeleteFunc(run.steps, func(s WrapperStep) bool { return s.Stage == linkplan.Scanning })
@@ -59,6 +75,7 @@ func (p *Pipeline) addWrapped(wrapper *Step, run wrapperRun) {
 		s.ID = wrapper.ID + "." + strconv.Itoa(i+1)
 		if from.Job != nil {
 			reasons := passedOn(wrapper, from.Triple)
+			s.Words = make([]Word, 0, len(from.Argv))
 			for n, w := range append([]jobs.Word{from.Job.Program}, from.Job.Args...) {
 				text := rename.Replace(from.Argv[n])
 				s.Words = append(s.Words, Word{text, reasons.trace(text, w.Reason, s)})
@@ -89,13 +106,7 @@ func (run wrapperRun) stepOf(from WrapperStep, wrapper *Step) *Step {
 }
 
 func (run wrapperRun) filesOf(paths []string) []File {
-	var files []File
-	for _, name := range paths {
-		if file := cmp.Or(run.files[name], File{Name: name}); !slices.Contains(files, file) {
-			files = append(files, file)
-		}
-	}
-	return files
+	return distinctFiles(paths, func(name string) File { return cmp.Or(run.files[name], File{Name: name}) })
 }
 
 // renamer tries long paths first, as one may start another.
@@ -138,17 +149,30 @@ func (all reasons) trace(text string, own jobs.Reason, s *Step) jobs.Reason {
 	if reason, ok := all[text]; ok && s.Stage == linkplan.HostLink {
 		return reason
 	}
-	if own.Cause != jobs.Argument {
+	detail := stageReasons[s.Stage]
+	if own.Cause == jobs.Argument {
+		root := own.Arg.Root()
+		for _, key := range [...]string{root.String(), root.Value()} {
+			if reason, ok := all[key]; ok && key != "" {
+				return reason
+			}
+		}
+		detail = "the linker wrapper asks for " + root.String() + " in this device link"
+	} else if own.Detail != "" {
 		return own
 	}
-	root := own.Arg.Root()
-	for _, key := range [...]string{root.String(), root.Value()} {
-		if reason, ok := all[key]; ok && key != "" {
-			return reason
-		}
+	switch {
+	case text == "-o", slices.ContainsFunc(s.Outputs, func(f File) bool { return f.IsTemp && strings.HasSuffix(text, f.path()) }):
+		detail = "the linker wrapper hands this file to its next step"
+	case strings.Contains(text, TempFolder):
+		detail = "an earlier step within the linker wrapper writes it"
 	}
-	if strings.HasPrefix(text, TempFolder) || text == "-o" {
-		return jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper hands this file from one step to the next"}
-	}
-	return jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper asks for " + root.String() + " in this device link"}
+	return jobs.Reason{Cause: jobs.Pipeline, Detail: detail}
+}
+
+// stageReasons are for the words that the wrapper writes itself.
+var stageReasons = [...]string{
+	linkplan.DeviceLink: "the linker wrapper links each device's code by itself",
+	linkplan.Pack:       "the linker wrapper packs the linked code in the form that the GPU's runtime loads",
+	linkplan.HostLink:   "the linker wrapper passes it to the host's linker",
 }

@@ -56,9 +56,9 @@ func (d *JobDiff) flagChange(edit Edit) Change {
 	return Change{d.kind(), anonymous(string(edit.Mark)+" "+edit.Text, d.job())}
 }
 
-// FlagAdded is the change by which a job of a normalised plan gets one of its flags.
-func FlagAdded(job *joblog.Job, flag string) Change {
-	return (&JobDiff{B: job}).flagChange(Edit{Mark: Added, Text: flag})
+// OfFlag is the change by which a job of a normalised plan gets or loses one of its flags.
+func OfFlag(job *joblog.Job, mark Mark, flag string) Change {
+	return (&JobDiff{B: job}).flagChange(Edit{Mark: mark, Text: flag})
 }
 
 // Changes lists each distinct change once.

@@ -26,17 +26,22 @@ func (withInputs) Terminal() machine.Terminal { return machine.Terminal{} }
 
 // Log returns what -### would print of a compilation, not yet normalised.
 func Log(c *driver.Compilation) *joblog.Log {
-	log, names := &joblog.Log{}, jobs.InDir(c.TempDir(), 0)
-	for _, d := range c.Diagnostics {
-		line, _, _ := strings.Cut(textfile.StripTerminal(c.Render(d)), "\n")
-		log.Diagnostics = append(log.Diagnostics, strings.TrimPrefix(line, c.Program+": "))
-	}
+	log, names := &joblog.Log{Diagnostics: Diagnostics(c)}, jobs.InDir(c.TempDir(), 0)
 	commands := make([][]string, len(c.Plan.Jobs))
 	for i := range commands {
 		commands[i] = c.Plan.Jobs[i].Argv(names)
 	}
 	log.Jobs = joblog.Describe(commands)
 	return log
+}
+
+// Diagnostics returns a line for each, as a log has them.
+func Diagnostics(c *driver.Compilation) (lines []string) {
+	for _, d := range c.Diagnostics {
+		line, _, _ := strings.Cut(textfile.StripTerminal(c.Render(d)), "\n")
+		lines = append(lines, strings.TrimPrefix(line, c.Program+": "))
+	}
+	return lines
 }
 
 // Replay returns shell commands that print what a GPU detector printed on the original.

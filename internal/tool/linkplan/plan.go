@@ -141,9 +141,9 @@ func (p *planner) add(step Step, job jobs.Job) {
 	p.plan.Steps, p.plan.Jobs = append(p.plan.Steps, step), append(p.plan.Jobs, job)
 }
 
-// newJob makes a job of a finished command line.
+// newJob makes a job of a finished command line. The step that it serves is the reason for all its words.
 func newJob(tool jobs.Tool, makes jobs.OutputType, argv, inputs []string, outputs ...string) jobs.Job {
-	words := jobs.Words(jobs.Reason{Cause: jobs.Pipeline, Detail: "the linker wrapper needs it"}, argv...)
+	words := jobs.Words(jobs.Reason{Cause: jobs.Pipeline}, argv...)
 	job := jobs.Job{
 		Tool: tool, Name: filepath.Base(argv[0]), Program: words[0], Args: words[1:], Response: jobs.AtFile,
 		Inputs: files(inputs), Outputs: files(outputs), OutputType: makes,

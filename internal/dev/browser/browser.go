@@ -1,4 +1,5 @@
-package explain
+// Package browser drives a headless Chromium, for the tests of the pages.
+package browser
 
 import (
 	"bufio"
@@ -7,27 +8,28 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/gdriver/gdriver/internal/dev/reftools"
 )
 
-// browser drives a headless Chromium through its debugging protocol, over a pair of pipes.
-type browser struct {
-	t       *testing.T
+// Browser talks to Chromium through its debugging protocol, over a pair of pipes.
+type Browser struct {
+	t       testing.TB
 	in      *os.File
 	out     *bufio.Reader
 	session string
 	calls   int
-	// events counts what the page has done, by the event's name.
-	events map[string]int
+	// What the page has done since it was opened.
+	isLoaded           bool
+	requests, problems []string
 }
 
 type fields map[string]any
 
-func startBrowser(t *testing.T) *browser {
+// Start starts one, which ends with the test.
+func Start(t testing.TB) *Browser {
 	t.Helper()
 	program := reftools.Program(t, "chromium")
 	theirs, in, err := os.Pipe()
@@ -38,7 +40,7 @@ func startBrowser(t *testing.T) *browser {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	cmd := exec.CommandContext(ctx, program, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--remote-debugging-pipe",
-		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+profile)
+		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+profile)
 	cmd.ExtraFiles = []*os.File{theirs, answers}
 	if err := cmp.Or(cmd.Start(), theirs.Close(), answers.Close()); err != nil {
 		t.Fatal(err)
@@ -48,7 +50,8 @@ func startBrowser(t *testing.T) *browser {
 		_, _, _, _ = cmd.Wait(), in.Close(), out.Close(), os.RemoveAll(profile)
 		cancel()
 	})
-	b := &browser{t: t, in: in, out: bufio.NewReader(out), events: map[string]int{}}
+	b := &Browser{t: t, in: in, out: bufio.NewReader(out)}
+	b.call("Browser.grantPermissions", fields{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}})
 	target := b.call("Target.createTarget", fields{"url": "about:blank"}).TargetID
 	b.session = b.call("Target.attachToTarget", fields{"targetId": target, "flatten": true}).SessionID
 	for _, domain := range []string{"Page", "Runtime", "Network", "Log"} {
@@ -68,11 +71,12 @@ type reply struct {
 type message struct {
 	ID     int
 	Method string
+	Params struct{ Request struct{ URL string } }
 	Result reply
 	Error  json.RawMessage
 }
 
-func (b *browser) read() (m message) {
+func (b *Browser) read() (m message) {
 	b.t.Helper()
 	text, err := b.out.ReadBytes(0)
 	if err == nil {
@@ -81,11 +85,18 @@ func (b *browser) read() (m message) {
 	if err != nil || m.Error != nil || m.Result.ExceptionDetails != nil {
 		b.t.Fatalf("%v: %.1000s", err, text)
 	}
-	b.events[m.Method]++
+	switch m.Method {
+	case "Page.loadEventFired":
+		b.isLoaded = true
+	case "Network.requestWillBeSent":
+		b.requests = append(b.requests, m.Params.Request.URL)
+	case "Runtime.exceptionThrown", "Log.entryAdded", "Runtime.consoleAPICalled":
+		b.problems = append(b.problems, string(text))
+	}
 	return m
 }
 
-func (b *browser) call(method string, params fields) reply {
+func (b *Browser) call(method string, params fields) reply {
 	b.t.Helper()
 	b.calls++
 	request := fields{"id": b.calls, "method": method, "params": params}
@@ -100,50 +111,5 @@ func (b *browser) call(method string, params fields) reply {
 		if m := b.read(); m.ID == b.calls {
 			return m.Result
 		}
-	}
-}
-
-func (b *browser) open(page []byte, scheme string, width, height int) {
-	b.t.Helper()
-	name := filepath.Join(b.t.TempDir(), "page.html")
-	if err := os.WriteFile(name, page, 0o666); err != nil {
-		b.t.Fatal(err)
-	}
-	b.call("Emulation.setDeviceMetricsOverride", fields{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
-	b.call("Emulation.setEmulatedMedia", fields{"features": []fields{{"name": "prefers-color-scheme", "value": scheme}}})
-	clear(b.events)
-	for b.call("Page.navigate", fields{"url": "file://" + name}); b.events["Page.loadEventFired"] == 0; {
-		b.read()
-	}
-}
-
-// text returns the value of an expression.
-func (b *browser) text(expression string) string {
-	b.t.Helper()
-	return b.call("Runtime.evaluate", fields{"expression": "String(" + expression + ")"}).Result.Value
-}
-
-// press sends keys: a character each, or a name such as "Enter".
-func (b *browser) press(keys ...string) {
-	b.t.Helper()
-	for _, key := range keys {
-		event := fields{"type": "keyDown", "key": key}
-		switch {
-		case len(key) == 1:
-			event["text"] = key
-		case key == "Enter":
-			event["text"], event["windowsVirtualKeyCode"] = "\r", 13
-		case key == "Tab":
-			event["windowsVirtualKeyCode"] = 9
-		}
-		b.call("Input.dispatchKeyEvent", event)
-		b.call("Input.dispatchKeyEvent", fields{"type": "keyUp", "key": key})
-	}
-}
-
-func (b *browser) screenshot(name string) {
-	b.t.Helper()
-	if err := os.WriteFile(name, b.call("Page.captureScreenshot", fields{}).Data, 0o666); err != nil {
-		b.t.Fatal(err)
 	}
 }
