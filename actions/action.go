@@ -56,6 +56,8 @@ func (k OffloadKind) String() string { return [...]string{"host", "cuda", "hip",
 type Target struct {
 	Triple string // normalised
 	AMDGPU bool
+	// SPIRV holds for any vendor's, and AMDSPIRV for AMD's.
+	SPIRV, AMDSPIRV bool
 }
 
 // Arch is a GPU architecture. Clang tells none from one with an empty name, and

@@ -67,7 +67,7 @@ func (d *newDriver) afterPhase(host *Action) *Action {
 	}
 	for i, device := range devices {
 		output := device.Action.Type
-		if d.driverLinksHIP() && !objectsOnly && (output == Object || output == LTOBC) {
+		if d.driverLinksHIP() && !objectsOnly && (output == Object || output == LTOBC || output == LLVMBC && device.Target.AMDSPIRV) {
 			devices[i].Action = newAction(Link, Image, device.Action)
 		}
 	}
@@ -109,7 +109,8 @@ func (d *newDriver) bundles(parts []*Action) bool {
 }
 
 func (d *newDriver) bundlesAssembly() bool {
-	return d.wholeHIP() && !d.DeviceOnly && d.has(release.BundledAssembly) && d.Args.Has(opt.S) && !d.Args.Has(opt.EmitLlvm)
+	return d.wholeHIP() && !d.DeviceOnly && d.has(release.BundledAssembly) && d.Args.Has(opt.S) && !d.Args.Has(opt.EmitLlvm) &&
+		!slices.ContainsFunc(d.Devices, func(t *Target) bool { return t.SPIRV })
 }
 
 // emitsRelocatableHIP reads -fhip-emit-relocatable and reports what it does not go with.
@@ -136,6 +137,9 @@ func (d *newDriver) offloads(t Type) bool {
 // deviceActions takes the source through its phases for each device and architecture.
 func (d *newDriver) deviceActions(source, host *Action) []Dependence {
 	var devices []Dependence
+	if !d.has(release.ToolChainLTO) {
+		d.Args.Claim(opt.UseSpirvBackend, opt.NoUseSpirvBackend)
+	}
 	for _, target := range d.Devices {
 		for _, name := range d.Archs(target) {
 			device := Dependence{Target: target, Arch: Arch{name, name != ""}}

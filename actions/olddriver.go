@@ -16,6 +16,8 @@ import (
 type oldDriver struct {
 	*Request
 	archs []string
+	// targets has the device of each architecture, where they differ.
+	targets map[string]*Target
 
 	rdc, objectsOnly, textual bool
 	bundleChoice              *options.Arg // --[no-]gpu-bundle-output
@@ -31,15 +33,21 @@ type oldDriver struct {
 }
 
 func newOldDriver(r *Request) *oldDriver {
-	d := &oldDriver{Request: r, rdc: r.relocatable(), objectsOnly: r.emitsRelocatableHIP()}
+	d := &oldDriver{Request: r, rdc: r.relocatable(), objectsOnly: r.emitsRelocatableHIP(), targets: map[string]*Target{}}
 	d.bundleChoice = r.Args.Last(opt.GpuBundleOutput, opt.NoGpuBundleOutput)
 	for _, target := range r.Devices {
-		d.archs = append(d.archs, r.Archs(target)...)
+		for _, arch := range r.Archs(target) {
+			d.archs, d.targets[arch] = append(d.archs, arch), target
+		}
 	}
 	if slices.Sort(d.archs); len(d.archs) > 1 && r.has(release.ArchsByGeneration) {
 		slices.SortStableFunc(d.archs, gpu.CompareAge)
 	}
-	d.archs = slices.Compact(d.archs)
+	if d.archs = slices.Compact(d.archs); r.has(release.DeviceOfEachArch) {
+		slices.SortStableFunc(d.archs, func(a, b string) int {
+			return slices.Index(r.Devices, d.targets[a]) - slices.Index(r.Devices, d.targets[b])
+		})
+	}
 	if len(r.Devices) > 0 {
 		d.textual = r.Args.Has(opt.EmitLlvm, opt.S)
 	}
@@ -47,7 +55,15 @@ func newOldDriver(r *Request) *oldDriver {
 }
 
 func (d *oldDriver) on(i int, a *Action) Dependence {
-	return Dependence{a, d.Devices[0], Arch{d.archs[i], true}}
+	return Dependence{a, d.device(i), Arch{d.archs[i], true}}
+}
+
+// device is the first for every architecture, until clang keeps track of whose each is.
+func (d *oldDriver) device(i int) *Target {
+	if d.has(release.DeviceOfEachArch) {
+		return d.targets[d.archs[i]]
+	}
+	return d.Devices[0]
 }
 
 // pinned wraps each architecture's action so that it keeps its architecture.
@@ -123,7 +139,7 @@ func (d *oldDriver) beforePhase(host *Action, phase, last Phase) *Action {
 
 func (d *oldDriver) stepDevices(phase Phase) {
 	for i, a := range d.devices {
-		d.devices[i] = d.step(phase, a, d.Devices[0])
+		d.devices[i] = d.step(phase, a, d.device(i))
 	}
 }
 
@@ -185,7 +201,11 @@ func (d *oldDriver) keepsImagesApart() bool {
 func (d *oldDriver) linkWholeHIP() *Action {
 	for i, a := range d.devices {
 		// Only LTO that the user asked for counts, not the toolchain's default.
-		if device := d.Devices[0]; !d.usesLTO(device) || d.has(release.ToolChainLTO) && !d.Args.Has(opt.FoffloadLtoEQ) {
+		switch device := d.device(i); {
+		case d.usesLTO(device) && (!d.has(release.ToolChainLTO) || d.Args.Has(opt.FoffloadLtoEQ)):
+		case d.targets[d.archs[i]].SPIRV:
+			a = newAction(Backend, LLVMBC, a) // the link makes the SPIR-V
+		default:
 			a = d.stepWithLTO(PhaseAssemble, d.stepWithLTO(PhaseBackend, a, device, false), device, false)
 		}
 		d.devices[i] = newAction(Link, Image, a)

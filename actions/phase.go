@@ -131,10 +131,13 @@ func (r *Request) backendType(device *Target, lto bool) Type {
 	default:
 		return r.ifText(LTOIR, LTOBC)
 	}
-	if !r.has(release.ToolChainLTO) {
-		r.Args.Claim(opt.UseSpirvBackend, opt.NoUseSpirvBackend)
-	}
+	skipsTranslator := !r.has(release.ToolChainLTO) && r.Args.Enabled(opt.UseSpirvBackend, opt.NoUseSpirvBackend, false) && r.DeviceOnly && !r.relocatable()
+	isSPIRV := device != nil && device.SPIRV && r.Model == OffloadHIP && !r.has(release.ToolChainLTO) && r.asksForNewDriver()
 	switch {
+	case isSPIRV && skipsTranslator && !r.Args.Has(opt.EmitLlvm):
+		return r.ifText(PPAsm, Image)
+	case isSPIRV && r.DeviceOnly:
+		return r.ifText(LLVMIR, LLVMBC)
 	case !r.Args.Has(opt.EmitLlvm) && !r.linksAsBitcode(device):
 		return PPAsm
 	case device == nil || r.DeviceOnly || r.Model == OffloadHIP && !r.asksForNewDriver() || r.has(release.ToolChainLTO):
@@ -153,7 +156,7 @@ func (r *Request) ifText(text, binary Type) Type {
 // linksAsBitcode holds for AMDGPU code that is linked later, as it has no object-level
 // linking, until that becomes a matter of its LTO mode.
 func (r *Request) linksAsBitcode(device *Target) bool {
-	if device == nil || !device.AMDGPU || r.has(release.ToolChainLTO) {
+	if device == nil || !device.AMDGPU && (!device.SPIRV || r.Model != OffloadHIP) || r.has(release.ToolChainLTO) {
 		return false
 	}
 	return r.relocatable() || r.Model == OffloadOpenMP || r.has(release.WrapperLinksHIP) && r.asksForNewDriver() && !r.DeviceOnly

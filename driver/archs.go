@@ -124,6 +124,10 @@ func (p *planner) defaultArchs(device toolchain.ToolChain) []string {
 	switch {
 	case p.Offload == actions.OffloadCUDA:
 		return []string{gpu.DefaultCUDA(p.Release, p.UsesNewDriver(p.DriverArgs))}
+	case p.Offload == actions.OffloadHIP && device.Common().Triple.IsAMDSPIRV():
+		return []string{gpu.AMDSPIRV}
+	case p.Offload == actions.OffloadHIP && device.Common().Target.SPIRV:
+		return []string{gpu.Generic}
 	case p.Offload == actions.OffloadHIP:
 		return []string{gpu.DefaultHIP(p.Release, p.UsesNewDriver(p.DriverArgs))}
 	case !p.Has(release.EarlyOpenMPArch):
@@ -140,12 +144,14 @@ func (p *planner) defaultArchs(device toolchain.ToolChain) []string {
 
 // canonicalArch returns "" after reporting a name that the triple does not have.
 func (p *planner) canonicalArch(triple toolchain.Triple, name string) string {
-	if isUnmodelledArch(name) {
+	if name == gpu.AMDSPIRV && triple.IsAMDSPIRV() {
+		return name
+	} else if isUnmodelledArch(name) || triple.Arch == toolchain.SPIRV64 {
 		p.NotModelled("--offload-arch=" + name)
 		return ""
 	}
 	switch triple.Arch {
-	case toolchain.NVPTX64:
+	case toolchain.NVPTX64, toolchain.NVPTX:
 		plain, _, _ := strings.Cut(name, ":")
 		if processor := gpu.Of(p.Release).Find(plain); processor != nil && processor.Vendor == gpu.NVIDIA {
 			return plain

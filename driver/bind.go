@@ -120,7 +120,7 @@ func (b *binder) buildOtherSide(a *actions.Action, at site) []toolchain.Input {
 func (b *binder) buildEach(dependences []actions.Dependence, areResults bool) []toolchain.Input {
 	outputs := make([]toolchain.Input, 0, len(dependences))
 	for _, d := range dependences {
-		outputs = append(outputs, b.build(d.Action, site{b.toolChainOf(d.Target), d.Arch, d.Action.Device, areResults})...)
+		outputs = append(outputs, b.build(d.Action, site{b.toolChainFor(d), d.Arch, d.Action.Device, areResults})...)
 	}
 	return outputs
 }
@@ -139,7 +139,11 @@ func (b *binder) buildJob(a *actions.Action, at site, other []toolchain.Input) [
 	*c = toolchain.Command{Base: at.toolChain.Common(), ToolChain: at.toolChain, Action: a, Arch: at.arch.Name, IsResult: at.isResult}
 	c.Inputs, c.Output = inputs, toolchain.Input{Type: a.Type, Source: firstSource(inputs), Action: a, ToolChain: at.toolChain}
 	c.Inputs = append(c.Inputs, other...)
-	c.Args = b.ArgsFor(at.toolChain, at.arch.Name, a.Device)
+	filed := at.toolChain
+	if c.FiledTriple() != c.Triple {
+		filed = b.toolChainOf(a.Target)
+	}
+	c.Args = b.ArgsFor(filed, at.arch.Name, a.Device)
 
 	if a.Kind == actions.Unbundle {
 		b.nameParts(c, at)
@@ -176,14 +180,14 @@ func firstSource(inputs []toolchain.Input) string {
 // its own architecture, so the first device that asks unbundles again, as in clang.
 func (b *binder) nameParts(c *toolchain.Command, at site) {
 	for i, d := range c.Action.Parts {
-		part := site{toolChain: b.toolChainOf(d.Target), arch: actions.Arch{Name: d.Arch.Name, Bound: at.arch.Bound}}
+		part := site{toolChain: b.toolChainFor(d), arch: actions.Arch{Name: d.Arch.Name, Bound: at.arch.Bound}}
 		if i > 0 {
 			part.device = b.Offload
 			part.arch.Bound = true
 		}
 		out := c.Output
 		out.ToolChain = part.toolChain
-		out.File = b.nameOutput(c.Action, out.Source, part, side{part.device, d.Target})
+		out.File = b.nameOutput(c.Action, out.Source, part, side{part.device, part.toolChain.Common().Target})
 		c.Parts = append(c.Parts, out)
 		if at.device != actions.OffloadHIP {
 			part.arch = at.arch
@@ -198,7 +202,11 @@ func (b *binder) nameParts(c *toolchain.Command, at site) {
 }
 
 func (b *binder) printBinding(tool toolchain.Tool, c *toolchain.Command) {
-	words := []jobs.Word{{Text: `# "` + c.Triple.String() + `" - "` + tool.Name() + `", inputs: [`}}
+	triple := c.EffectiveTriple() // which claims the options that it depends on
+	if !b.Has(release.EffectiveTriples) {
+		triple = c.FiledTriple().String()
+	}
+	words := []jobs.Word{{Text: `# "` + triple + `" - "` + tool.Name() + `", inputs: [`}}
 	list := func(inputs ...toolchain.Input) {
 		for i, in := range inputs {
 			if i > 0 {

@@ -80,7 +80,8 @@ func predecessor(inputs []*actions.Action, onDevice bool) (earlier, crossed *act
 func toolFor(kind actions.Kind, tc toolchain.ToolChain) toolchain.Tool {
 	switch kind {
 	case actions.Assemble:
-		if tc.Common().UsesIntegratedAssembler() {
+		// LLVM writes SPIR-V, but cannot read its text.
+		if tc.Common().UsesIntegratedAssembler() && (!tc.Common().Target.SPIRV || tc.Assembler() == nil) {
 			return clang.Assembler{}
 		}
 		return tc.Assembler()

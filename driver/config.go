@@ -69,7 +69,7 @@ func (p *planner) defaultConfigs(args *options.Args) []string {
 		}
 		return nil
 	}
-	triple := toolchain.ParseTriple(p.targetTriple(args)).Normalize().String()
+	triple := withWidth(toolchain.ParseTriple(p.targetTriple(args)).Normalize(), args).String()
 	if p.name.Target != "" && !p.nameHasTarget() && args.Peek(opt.Target) == nil {
 		triple = p.name.Target
 	}

@@ -79,6 +79,9 @@ func (p *planner) prepareLink(sources []actions.Source) {
 	if args.Has(opt.EmitLlvm) && !args.Has(opt.HipLink) {
 		p.Report(msg.EmitLLVMLink)
 	}
+	if host, ok := p.Host.(interface{ CheckLink() }); ok {
+		host.CheckLink()
+	}
 	// By-products of the compiles, such as .dwo files, are named after the program.
 	if !args.Has(opt.Dumpdir) {
 		output, prefix := args.Last(opt.LowerO), "a"

@@ -30,6 +30,9 @@ func (p *planner) selectDevices(sources []actions.Source) {
 	models := p.programmingModels(sources)
 	if len(models) > 1 {
 		p.Report(msg.MixedOffload, strings.ToUpper(models[0].String()), strings.ToUpper(models[1].String()))
+		if p.Host.Common().Triple.IsMSVC() {
+			p.NotModelled("several offloading models for Windows")
+		}
 		return
 	}
 	if len(models) == 1 {
@@ -63,7 +66,9 @@ func (p *planner) sortTargets(targets []string) {
 	for i, target := range targets {
 		targets[i] = toolchain.OpenMPTriple(target).String()
 	}
-	families := []toolchain.Arch{toolchain.UnknownArch, toolchain.AArch64, toolchain.PPC64LE, toolchain.AMDGCN, toolchain.X8664, toolchain.NVPTX64}
+	families := []toolchain.Arch{
+		toolchain.UnknownArch, toolchain.AArch64, toolchain.PPC64LE, toolchain.AMDGCN, toolchain.X86, toolchain.X8664, toolchain.NVPTX, toolchain.NVPTX64, toolchain.SPIRV64,
+	}
 	rank := func(target string) int { return slices.Index(families, toolchain.ParseTriple(target).Arch) }
 	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
 }
@@ -124,6 +129,14 @@ func (p *planner) addDevice(triple toolchain.Triple) {
 	if device == nil {
 		return
 	}
+	for a := range p.InputArgs.Each(unmodelledForSPIRV...) {
+		if device.Common().Target.SPIRV {
+			p.NotModelled(a.String() + " with a SPIR-V device")
+		}
+	}
+	if len(p.Devices) > 0 && p.Offload == actions.OffloadHIP && device.Common().Target.SPIRV && !device.Common().Target.AMDSPIRV {
+		p.NotModelled("offloading HIP to " + triple.String() + " beside other targets")
+	}
 	p.Devices = append(p.Devices, device)
 	if p.Has(release.XarchForAll) && !p.Has(release.TargetsForAll) {
 		p.fixArchs(device, p.readArchs(device))
@@ -159,7 +172,7 @@ func (p *planner) inferTargets() []string {
 	p.dropArgs(opt.OffloadArchEQ, opt.NoOffloadArchEQ)
 	switch {
 	case len(archs) == 0 && p.Offload == actions.OffloadCUDA:
-		return []string{nvidiaTriple}
+		return []string{p.nvidiaTarget()}
 	case len(archs) == 0 && p.Offload == actions.OffloadHIP:
 		return []string{amdTriple}
 	}
@@ -215,6 +228,14 @@ func (p *planner) installedGPUs() []string {
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
 }
 
+// nvidiaTarget has addresses as wide as the host's, as both sides share their pointers.
+func (p *planner) nvidiaTarget() string {
+	if p.Host.Common().Triple.Is32Bit() {
+		return "nvptx-nvidia-cuda"
+	}
+	return nvidiaTriple
+}
+
 // targetOf returns the triple of an architecture, or "" after reporting that it has none.
 func (p *planner) targetOf(arch string) string {
 	processor := gpu.Of(p.Release).Find(arch)
@@ -222,10 +243,12 @@ func (p *planner) targetOf(arch string) string {
 		processor = gpu.Of(p.Release).FindAMD(arch)
 	}
 	switch {
+	case arch == gpu.AMDSPIRV && p.Offload == actions.OffloadHIP:
+		return "spirv64-amd-amdhsa"
 	case isUnmodelledArch(arch):
 		p.NotModelled("--offload-arch=" + arch)
 	case processor != nil && processor.Vendor == gpu.NVIDIA && p.Offload != actions.OffloadHIP:
-		return nvidiaTriple
+		return p.nvidiaTarget()
 	case processor != nil && processor.Vendor == gpu.AMD && p.Offload != actions.OffloadCUDA:
 		return amdTriple
 	case p.Offload == actions.OffloadOpenMP:
@@ -236,7 +259,7 @@ func (p *planner) targetOf(arch string) string {
 	return ""
 }
 
-// isUnmodelledArch holds for the names of SPIR-V and Intel devices.
+// isUnmodelledArch holds for the names of SPIR-V and Intel devices. Only HIP's use of the first is modelled.
 func isUnmodelledArch(arch string) bool {
-	return arch == "amdgcnspirv" || arch == "generic" || arch == "graniterapids" || arch == "bmg_g21"
+	return arch == gpu.AMDSPIRV || arch == gpu.Generic || arch == "graniterapids" || arch == "bmg_g21"
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gdriver/gdriver/actions"
@@ -9,6 +10,7 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/clang"
 )
 
@@ -26,11 +28,15 @@ func sideOf(a *actions.Action, at site) side {
 	return side{}
 }
 
-func (s side) prefix() string {
+func (p *planner) prefixOf(s side) string {
 	if s.target == nil {
 		return ""
 	}
-	return "-" + s.device.String() + "-" + s.target.Triple
+	triple := s.target.Triple
+	if tc, ok := p.toolChainOf(s.target).(toolchain.Microsoft); ok {
+		triple = tc.VersionedTriple(p.DriverArgs)
+	}
+	return "-" + s.device.String() + "-" + triple
 }
 
 // nameOutput mirrors Driver::GetNamedOutputPath.
@@ -59,7 +65,7 @@ func (p *planner) nameOutput(a *actions.Action, source string, at site, of side)
 		return p.tempFor(source, arch, a.Type)
 	}
 	base := rawpath.Base(source)
-	name := p.lastingName(a, base, of.prefix()+arch, at.isResult)
+	name := p.lastingName(a, base, p.prefixOf(of)+arch, at.isResult)
 	switch {
 	case a.Type == actions.PCH:
 		name = rawpath.Join(rawpath.Dir(source), name)
@@ -112,7 +118,7 @@ func (p *planner) lastingName(a *actions.Action, base, mark string, isResult boo
 		if a.Device == actions.OffloadHIP && !relocatable() || a.Kind == actions.Package {
 			return stem + mark + ".out"
 		}
-		return "a.out" + mark
+		return cmp.Or(p.Host.Common().ProgramName, "a.out") + mark
 	case actions.PCH, actions.CUDAFatbin, actions.HIPFatbin:
 		stem = base
 	case actions.LLVMBC:

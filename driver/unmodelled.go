@@ -39,6 +39,12 @@ var unmodelledAtTimes = [...]doubt{
 	{release.Range{First: 23}, []opt.ID{opt.MultiLibConfig, opt.FsanitizeIgnoreForUbsanFeatureEQ}},
 }
 
+// laterTargets is the releases in which Windows, the 32-bit targets and SPIR-V are modelled.
+var laterTargets = release.Range{First: 22}
+
+// unmodelledForSPIRV are options whose effect on such a device is not modelled.
+var unmodelledForSPIRV = []opt.ID{opt.FnoIntegratedAs, opt.McpuEQ, opt.FsanitizeCoverage, opt.FsanitizeIgnorelistEQ}
+
 // renderScript is the releases that know this language, which is not modelled.
 var renderScript = release.Range{Last: 19}
 
@@ -87,9 +93,7 @@ func (p *planner) refuseUnmodelled() {
 			p.NotModelled(a.String())
 		}
 	}
-	if a := args.Last(opt.RspQuoting); a.Value() == "windows" {
-		p.NotModelled(a.String())
-	}
+	args.Claim(opt.RspQuoting)
 	if a := args.Peek(opt.GenReproducerEq); a != nil && a.Value() != "off" && a.Value() != "crash" {
 		p.NotModelled(a.String())
 	}

@@ -57,11 +57,12 @@ const (
 	TypeStaticLibrary
 	TypeSharedLibrary
 	TypeProgram
+	TypeSPIRV
 )
 
 func (t OutputType) String() string {
 	return [...]string{
 		"nothing", "preprocessed source", "dependencies", "compiler data", "LLVM IR", "bitcode", "assembly", "PTX", "object",
-		"cubin", "code object", "fat binary", "offload binary", "bundle", "static library", "shared library", "program",
+		"cubin", "code object", "fat binary", "offload binary", "bundle", "static library", "shared library", "program", "SPIR-V",
 	}[t]
 }

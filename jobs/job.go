@@ -28,13 +28,15 @@ const (
 	Packager // llvm-offload-binary
 	Bundler  // clang-offload-bundler
 	LinkerWrapper
-	Driver // clang again, as a driver
+	Driver     // clang again, as a driver
+	Translator // llvm-spirv
+	Optimizer  // opt
 )
 
 func (t Tool) String() string {
 	return [...]string{
 		"cc1", "cc1as", "as", "ld", "ar", "objcopy", "ptxas", "fatbinary", "nvlink", "llvm-link",
-		"packager", "bundler", "linker-wrapper", "clang",
+		"packager", "bundler", "linker-wrapper", "clang", "llvm-spirv", "opt",
 	}[t]
 }
 
@@ -62,6 +64,8 @@ type File struct {
 	Temp int
 	// Parent numbers another temporary file whose name, digits included, starts this one's.
 	Parent int
+	// Infix stands between the parent's digits and this file's.
+	Infix string
 	// Dir, if set, is the folder of a lasting file that is named after a temporary one.
 	Dir string
 }
@@ -213,12 +217,13 @@ func InDir(dir string, start uint32) Namer {
 	dir = strings.TrimSuffix(dir, "/")
 	return func(f File) string {
 		path := cmp.Or(strings.TrimSuffix(f.Dir, "/"), dir) + "/" + f.Name
-		for _, number := range [...]int{f.Parent, f.Temp} {
-			if number != 0 {
-				path += fmt.Sprintf("-%06x", (start+uint32(number))&0xffffff)
+		digits := func(number int) string {
+			if number == 0 {
+				return ""
 			}
+			return fmt.Sprintf("-%06x", (start+uint32(number))&0xffffff)
 		}
-		return path + f.Ext
+		return path + digits(f.Parent) + f.Infix + digits(f.Temp) + f.Ext
 	}
 }
 

@@ -25,6 +25,9 @@ type Clang struct {
 	// The defaults of -fuse-ld=, -stdlib=, -rtlib=, -unwindlib= and -fopenmp=.
 	Linker, CXXStdlib, RTLib, UnwindLib, OpenMPRuntime string
 	LinkerVersion                                      string
+	// WindowsLinker is the default of -fuse-ld= for MSVC, and I386CPU that of -march= for 32-bit
+	// Linux. They are "" in a snapshot that has not recorded them.
+	WindowsLinker, I386CPU string
 
 	BuildID          bool
 	PIE              bool
@@ -58,7 +61,7 @@ type setting struct {
 	flag *bool
 }
 
-func (c *Clang) settings() [25]setting {
+func (c *Clang) settings() [27]setting {
 	return [...]setting{
 		{key: "path", text: &c.Path},
 		{key: "found-at", text: &c.FoundAt},
@@ -73,6 +76,8 @@ func (c *Clang) settings() [25]setting {
 		{key: "user-config-dir", text: &c.UserConfigDir},
 		{key: "linker", text: &c.Linker},
 		{key: "linker-version", text: &c.LinkerVersion},
+		{key: "windows-linker", text: &c.WindowsLinker},
+		{key: "i386-cpu", text: &c.I386CPU},
 		{key: "stdlib", text: &c.CXXStdlib},
 		{key: "rtlib", text: &c.RTLib},
 		{key: "unwindlib", text: &c.UnwindLib},

@@ -44,7 +44,7 @@ func Learn(path string) (*Clang, error) {
 }
 
 // settingsVersion changes whenever the settings or the way they are learned do.
-const settingsVersion = 4
+const settingsVersion = 5
 
 func parseSettings(text string, ok bool) *Clang {
 	clang := &Clang{}
@@ -86,6 +86,7 @@ func ask(path string) (*Clang, error) {
 		}
 	}
 	clang.readLink(plain.link, unwinding.link)
+	clang.learnOtherTargets()
 	if clang.Major() == 0 {
 		return nil, errors.New("it does not say that it is clang")
 	}
@@ -93,6 +94,16 @@ func ask(path string) (*Clang, error) {
 		return nil, errors.New("it plans no compile and link")
 	}
 	return clang, cmp.Or(clang.check(), clang.learnGCCSearch())
+}
+
+// learnOtherTargets leaves a setting empty if clang does not answer, and its target is then refused.
+func (c *Clang) learnOtherTargets() {
+	if a, err := query(c.Path, "--target=x86_64-pc-windows-msvc"); err == nil && len(a.link) > 0 {
+		c.WindowsLinker = strings.TrimPrefix(strings.TrimSuffix(filepath.Base(a.link[0]), ".exe"), "x86_64-pc-windows-msvc-")
+	}
+	if a, err := query(c.Path, "--target=i386-linux-gnu", "-c"); err == nil {
+		c.I386CPU = after(a.compile, "-target-cpu")
+	}
 }
 
 type answer struct{ lines, compile, link []string }

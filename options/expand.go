@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/base/rawpath"
+	"github.com/gdriver/gdriver/internal/base/winquote"
 	"github.com/gdriver/gdriver/machine"
 )
 
@@ -26,7 +27,11 @@ func ExpandResponseFiles(m machine.Machine, words []Word) ([]Word, error) {
 	if !slices.ContainsFunc(words, func(w Word) bool { return strings.HasPrefix(w.Text, "@") }) {
 		return words, nil
 	}
-	e := expander{machine: m}
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.Text
+	}
+	e := expander{machine: m, forWindows: winquote.IsChosen(texts)}
 	err := e.expand(words)
 	return e.out, err
 }
@@ -53,9 +58,9 @@ func FindConfig(m machine.Machine, name string, dirs []string) (string, bool) {
 }
 
 type expander struct {
-	machine    machine.Machine
-	config     bool
-	configDirs []string
+	machine            machine.Machine
+	config, forWindows bool
+	configDirs         []string
 
 	out               []Word
 	open              []*includedFile
@@ -124,7 +129,9 @@ func (e *expander) load(name string) (*includedFile, error) {
 		file.real = file.path // a pipe, say
 	}
 	texts := Tokenize(data)
-	if e.config {
+	if e.forWindows {
+		texts = winquote.Split(string(data))
+	} else if e.config {
 		if texts, err = e.configWords(data, rawpath.Dir(file.path)); err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ type Base struct {
 // NewBase finds the folders that clang's own installation has for a triple.
 func NewBase(c *Context, triple Triple, traits Traits) Base {
 	b := Base{Context: c, Traits: traits, Triple: triple}
-	b.Target = &actions.Target{Triple: triple.Normalize().String(), AMDGPU: triple.Arch == AMDGCN}
+	b.Target = &actions.Target{Triple: triple.Normalize().String(), AMDGPU: triple.Arch == AMDGCN, SPIRV: triple.Arch == SPIRV64, AMDSPIRV: triple.IsAMDSPIRV()}
 	b.RTTI = c.InputArgs.Last(opt.Mkernel, opt.FappleKext, opt.FnoRtti, opt.Frtti)
 	if c.Has(release.ExceptionsAlwaysRead) {
 		c.InputArgs.Claim(opt.Fexceptions, opt.FnoExceptions)
@@ -82,7 +82,7 @@ func (b *Base) BundledTriple() string {
 
 // UsesIntegratedAssembler reports whether clang itself assembles. It cannot for NVPTX.
 func (b *Base) UsesIntegratedAssembler() bool {
-	return b.Triple.Arch != NVPTX64 && b.InputArgs.Enabled(opt.FintegratedAs, opt.FnoIntegratedAs, b.IntegratedAssembler)
+	return !b.Triple.IsNVPTX() && b.InputArgs.Enabled(opt.FintegratedAs, opt.FnoIntegratedAs, b.IntegratedAssembler)
 }
 
 // TranslateArgs changes nothing.

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -192,8 +193,8 @@ func (c *Command) Write(prefix string, file jobs.File) {
 		reason = Pipeline("a later step of the pipeline reads it")
 	case file.Name == "-":
 		reason = Pipeline("without -o, this kind of output goes to standard output")
-	case file.Name == "a.out":
-		reason = Pipeline("without -o, what is linked is called a.out")
+	case file.Name == cmp.Or(c.Host.Common().ProgramName, "a.out"):
+		reason = Pipeline("without -o, what is linked is called " + file.Name)
 	}
 	c.addFile(prefix, file, "", reason)
 }
@@ -235,4 +236,34 @@ func (c *Command) AddPathList(flag, variable string) {
 }
 
 // Reject reports that the target does not support an option, quoted as text.
-func (c *Command) Reject(text string) { c.Report(msg.UnsupportedForTarget, text, c.Triple.String()) }
+func (c *Command) Reject(text string) { c.Report(msg.UnsupportedForTarget, text, c.EffectiveTriple()) }
+
+// RejectPlainly is Reject for the messages in which clang names the toolchain's own triple.
+func (c *Command) RejectPlainly(text string) {
+	c.Report(msg.UnsupportedForTarget, text, c.FiledTriple().String())
+}
+
+// FiledTriple is that of the device under which the graph has the action. It is the job's own,
+// but for AMD's SPIR-V in the old driver.
+func (c *Command) FiledTriple() Triple {
+	if c.Target.AMDSPIRV && c.Action.Target != nil && c.Action.Target.AMDGPU {
+		return ParseTriple(c.Action.Target.Triple)
+	}
+	return c.Triple
+}
+
+// Microsoft is the toolchain of a host whose compiles imitate Visual C++.
+type Microsoft interface {
+	// MSVCVersion is the one that is imitated unless an option names it, or "".
+	MSVCVersion(args *options.Args) string
+	// VersionedTriple ends in the version that is imitated.
+	VersionedTriple(args *options.Args) string
+}
+
+// EffectiveTriple is the triple as clang's own tools are told it.
+func (c *Command) EffectiveTriple() string {
+	if tc, ok := c.ToolChain.(Microsoft); ok {
+		return tc.VersionedTriple(c.Args)
+	}
+	return c.Triple.String()
+}

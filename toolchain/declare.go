@@ -21,10 +21,14 @@ func (c *Command) complete() {
 	if job.OutputType == jobs.TypeNone {
 		job.OutputType = c.outputType()
 	}
-	if job.OutputType == jobs.TypeAssembly && c.Triple.Arch == NVPTX64 {
+	if job.OutputType == jobs.TypeObject && c.Triple.Arch == SPIRV64 && job.Tool != jobs.Driver || c.Action.Type == actions.Image && job.Tool == jobs.Compiler {
+		job.OutputType = jobs.TypeSPIRV
+	}
+	if job.OutputType == jobs.TypeAssembly && c.Triple.IsNVPTX() {
 		job.OutputType = jobs.TypePTX
 	}
-	if job.Tool == jobs.Linker || job.Tool == jobs.NVLink || job.Tool == jobs.LLVMLink {
+	// Microsoft's linker has options of its own, and its tool declares their files.
+	if job.Tool == jobs.Linker && (!c.Triple.IsMSVC() || c.LinksAsGNU) || job.Tool == jobs.NVLink || job.Tool == jobs.LLVMLink {
 		declare.Link(job, job.Args)
 	}
 }

@@ -18,8 +18,8 @@ func (b *Base) LTOMode(args *options.Args, device actions.OffloadKind) LTO {
 		return b.OffloadLTO
 	case device == actions.NoOffload:
 		return b.namedLTO(args.Winner(opt.FltoEQ, opt.FnoLto))
-	case b.Triple.Arch != AMDGCN:
-	case b.DeviceOnly && !args.Enabled(opt.FgpuRdc, opt.FnoGpuRdc, false) && !args.Has(opt.FoffloadLtoEQ):
+	case b.Triple.Arch != AMDGCN && !b.Target.AMDSPIRV && (!b.Target.SPIRV || device != actions.OffloadHIP || !b.UsesNewDriver(args)):
+	case b.Triple.Arch == AMDGCN && b.DeviceOnly && !args.Enabled(opt.FgpuRdc, opt.FnoGpuRdc, false) && !args.Has(opt.FoffloadLtoEQ):
 		return NoLTO // nothing else would make the code object
 	case !args.Has(opt.FoffloadLtoEQ, opt.FnoOffloadLto):
 		args.Claim(opt.FopenmpTargetJit, opt.FnoOpenmpTargetJit)

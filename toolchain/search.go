@@ -121,7 +121,9 @@ func (b *Base) CompilerRTDir() string { return rawpath.Join(b.ResourceDir, "lib"
 // Installations have either a folder for each triple or the processor in the name.
 func (b *Base) CompilerRT(component, ext string) string {
 	stem := "clang_rt." + component
-	if ext != ".o" {
+	if b.Triple.IsMSVC() {
+		ext = ".lib"
+	} else if ext != ".o" {
 		stem = "lib" + stem
 	}
 	perTriple := rawpath.Join(b.RuntimePaths[0], stem+ext)

@@ -56,6 +56,13 @@ type Traits struct {
 	UnwindTables        bool
 	CrossCompiling      bool
 	MaxDWARF            int
+	// DefaultDWARF is 5 if it is 0. CodeView is the debug format unless DWARF is asked for.
+	DefaultDWARF int
+	CodeView     bool
+	// LinksAsGNU is for a Windows host that has GNU's linker in place of Microsoft's.
+	LinksAsGNU bool
+	// ProgramName is what a link without -o makes, if not a.out.
+	ProgramName string
 }
 
 // DebugInfo is how much debug information is wanted.

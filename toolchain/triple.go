@@ -14,6 +14,9 @@ const (
 	PPC64LE     = triple.PPC64LE
 	NVPTX64     = triple.NVPTX64
 	AMDGCN      = triple.AMDGCN
+	X86         = triple.X86
+	NVPTX       = triple.NVPTX
+	SPIRV64     = triple.SPIRV64
 )
 
 // Triple is a target triple, read by position and kept as it was spelled.

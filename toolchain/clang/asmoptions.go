@@ -51,6 +51,8 @@ func addAssemblerOptions(c *toolchain.Command) {
 	addRelaxAll(c)
 	if a := c.Args.Last(opt.MincrementalLinkerCompatible, opt.MnoIncrementalLinkerCompatible); a.Is(opt.MincrementalLinkerCompatible) || a != nil && c.Has(release.IncrementalLinkerOff) {
 		c.Render(a)
+	} else if a == nil && c.Host.Common().Triple.IsMSVC() && !c.Has(release.IncrementalLinkerOff) {
+		c.Because(toolchain.Rule("Microsoft's linker needs a time stamp in each object, to link incrementally"), "-mincremental-linker-compatible")
 	}
 	c.Last(opt.FemitDwarfUnwindEQ)
 	c.OptIn(opt.FemitCompactUnwindNonCanonical, opt.FnoEmitCompactUnwindNonCanonical)
@@ -86,11 +88,16 @@ func (s *asmOptions) readForHost(a *options.Arg, value string) bool {
 	name, setting, _ := strings.Cut(value, "=")
 	allowed := []string{"yes", "no"}
 	switch {
-	case s.host.Arch == toolchain.X8664 && value == "-msse2avx" && s.Has(release.SSE2AVX):
+	case s.host.IsMSVC() && value == "-mbig-obj":
+		return true // LLVM writes a large object when it must
+	case s.host.IsMSVC() && (name == "-mrelax-relocations" || name == "--mrelax-relocations" || name == "--crel" || name == "--gsframe" || name == "-mmapsyms"):
+		s.NotModelled("-Wa," + value + " for Windows")
+		return true
+	case s.host.IsX86() && value == "-msse2avx" && s.Has(release.SSE2AVX):
 		s.For(a, value)
 		return true
 	case name == "-mrelax-relocations" || name == "--mrelax-relocations":
-		if onlyX86 := s.Has(release.RelaxOnlyX86); onlyX86 && s.host.Arch != toolchain.X8664 || !onlyX86 && !slices.Contains(allowed, setting) {
+		if onlyX86 := s.Has(release.RelaxOnlyX86); onlyX86 && !s.host.IsX86() || !onlyX86 && !slices.Contains(allowed, setting) {
 			return false
 		}
 		s.relax, s.relaxBy = setting == "yes", a
@@ -201,7 +208,7 @@ func (s *asmOptions) finish() {
 	}
 	switch {
 	case s.sframe == nil:
-	case s.host.Arch != toolchain.X8664:
+	case !s.host.IsX86():
 		s.Report(msg.UnsupportedForTarget, "-Wa,--gsframe", s.TargetTriple)
 	case !s.allowSframe:
 		s.Report(sframeIsTrial)

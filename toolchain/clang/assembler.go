@@ -25,7 +25,7 @@ func (Assembler) ConstructJob(c *toolchain.Command) {
 	input := c.Inputs[0]
 	c.Args.Claim(opt.W, opt.EmitLlvm, opt.FltoEQ, opt.FnoLto, opt.ForceCpusubtypeALL, opt.WGroup)
 	c.Rule("clang assembles for this target itself")
-	c.Add("-cc1as", "-triple", c.Triple.String(), "-filetype", "obj", "-main-file-name", rawpath.Base(input.Source))
+	c.Add("-cc1as", "-triple", c.EffectiveTriple(), "-filetype", "obj", "-main-file-name", rawpath.Base(input.Source))
 	addCPU(c)
 	for _, feature := range target.Features(c, c.Triple, c.Args, true) {
 		c.Because(feature.Reason, "-target-feature", feature.Text)
@@ -43,11 +43,11 @@ func (Assembler) ConstructJob(c *toolchain.Command) {
 	if debug != nil {
 		addObjectName(c, debug, compilationDir)
 	}
-	if c.Args.Peek(opt.Gcodeview) != nil && input.Arg == nil {
-		c.NotModelled("-gcodeview with a separate assembler job")
+	if c.CodeView || c.Args.Peek(opt.Gcodeview) != nil {
+		renameObject(c, compilationDir)
 	}
 	c.WriteOutput("-o")
-	if split := splitDWARF(c); split != nil && split.Value() != "single" {
+	if split := splitDWARF(c); split != nil && split.Value() != "single" && c.Triple.IsELF() {
 		c.For(split, "-split-dwarf-output")
 		c.WriteAside(split, "", codegen.SplitDWARFFile(c, input))
 	}

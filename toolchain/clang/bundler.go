@@ -31,8 +31,16 @@ func (Bundler) ConstructJob(c *toolchain.Command) {
 	c.Finish(jobs.Bundler, "clang-offload-bundler", c.Program("clang-offload-bundler"), jobs.NoResponseFile)
 }
 
-func bundleID(kind actions.OffloadKind, tc toolchain.ToolChain, arch string) string {
-	id := kind.String() + "-" + tc.Common().BundledTriple()
+func bundleID(c *toolchain.Command, kind actions.OffloadKind, tc toolchain.ToolChain, arch string) string {
+	// The old driver may have filed AMD's SPIR-V under the first device.
+	if tc.Common().Target.AMDSPIRV && !c.Has(release.DeviceOfEachArch) {
+		tc = c.Devices[0]
+	}
+	triple := tc.Common().BundledTriple()
+	if host, ok := tc.(toolchain.Microsoft); ok && c.Has(release.EffectiveTriples) {
+		triple = host.VersionedTriple(c.Args)
+	}
+	id := kind.String() + "-" + triple
 	if kind != actions.NoOffload && arch != "" {
 		id += "-" + arch
 	}
@@ -44,7 +52,7 @@ func bundle(c *toolchain.Command) {
 	ids := make([]string, len(c.Inputs))
 	for i, in := range c.Inputs {
 		part := c.Action.Inputs[i]
-		ids[i] = bundleID(part.Device, in.ToolChain, part.Arch.Name)
+		ids[i] = bundleID(c, part.Device, in.ToolChain, part.Arch.Name)
 	}
 	c.Add("-type="+c.Output.Type.Suffix(), "-targets="+strings.Join(ids, ","))
 	c.Write("-output=", *c.Output.File)
@@ -56,9 +64,9 @@ func bundle(c *toolchain.Command) {
 
 func unbundle(c *toolchain.Command) {
 	c.Rule("the input may hold a part for the host and for each architecture")
-	ids := []string{bundleID(actions.NoOffload, c.Host, "")}
+	ids := []string{bundleID(c, actions.NoOffload, c.Host, "")}
 	for i, part := range c.Action.Parts[1:] {
-		ids = append(ids, bundleID(c.Offload, c.Parts[i+1].ToolChain, part.Arch.Name))
+		ids = append(ids, bundleID(c, c.Offload, c.Parts[i+1].ToolChain, part.Arch.Name))
 	}
 	c.Add("-type="+c.Inputs[0].Type.Suffix(), "-targets="+strings.Join(ids, ","))
 	c.Read("-input=", *c.Inputs[0].File, "")

@@ -29,12 +29,15 @@ func relocationModel(c *cc1) {
 }
 
 func interposition(c *cc1) {
+	if !c.Triple.IsELF() {
+		return
+	}
 	a := c.Args.Last(opt.FsemanticInterposition, opt.FnoSemanticInterposition)
 	switch {
 	case c.pic.Level == 0 || c.pic.PIE:
 	case a.Is(opt.FsemanticInterposition):
 		c.Render(a)
-	case a == nil || !c.isArch(toolchain.X8664, toolchain.AArch64):
+	case a == nil || !c.isX86OrAArch64():
 		c.For(a, "-fhalf-no-semantic-interposition")
 	}
 }
@@ -44,7 +47,7 @@ func externalAccess(c *cc1) {
 	if byDefault := c.pic.Level == 0; a.Is(opt.FdirectAccessExternalData) != byDefault {
 		c.Render(a)
 	}
-	if c.isArch(toolchain.X8664, toolchain.AArch64) || !c.Has(release.NoPLTTargets) {
+	if c.isX86OrAArch64() && c.Triple.IsELF() || !c.Has(release.NoPLTTargets) {
 		c.OptIn(opt.FnoPlt, opt.Fplt)
 	}
 }
@@ -89,9 +92,9 @@ func alignment(c *cc1) {
 	}
 }
 
-// onlyX86AndAArch64 rejects an option elsewhere, and reports whether it may stay.
+// onlyX86AndAArch64 rejects an option elsewhere or without ELF, and reports whether it may stay.
 func onlyX86AndAArch64(c *cc1, a *options.Arg) bool {
-	if a != nil && !c.isArch(toolchain.X8664, toolchain.AArch64) {
+	if a != nil && (!c.isX86OrAArch64() || !c.Triple.IsELF()) {
 		c.Reject(a.String())
 		return false
 	}
@@ -108,11 +111,11 @@ func basicBlockSections(c *cc1) {
 	case value == "labels" && c.Has(release.BlockLabelsDeprecated):
 		c.Report(msg.Deprecated, a.String(), "-fbasic-block-address-map")
 		c.For(a, "-fbasic-block-address-map")
-	case !c.isArch(toolchain.X8664, toolchain.AArch64), c.isArch(toolchain.AArch64) && !c.Has(release.AArch64BlockSections):
-		if value != "none" && !c.isArch(toolchain.NVPTX64) {
+	case !c.isX86OrAArch64(), !c.Triple.IsELF(), c.isArch(toolchain.AArch64) && !c.Has(release.AArch64BlockSections):
+		if value != "none" && !c.Triple.IsNVPTX() {
 			c.Reject(a.String())
 		}
-	case value == "none" || value == "labels" || strings.HasPrefix(value, "list=") || value == "all" && c.isArch(toolchain.X8664):
+	case value == "none" || value == "labels" || strings.HasPrefix(value, "list=") || value == "all" && c.Triple.IsX86():
 		c.Render(a)
 	default:
 		c.Report(msg.InvalidValue, a.String(), value)
@@ -126,6 +129,14 @@ func splitByProfile(c *cc1) {
 	if a := c.Args.Winner(opt.FpartitionStaticDataSections, opt.FnoPartitionStaticDataSections); onlyX86AndAArch64(c, a) {
 		c.For(a, a.Spelling, "-mllvm", "-memprof-annotate-static-data-prefix")
 	}
+}
+
+func symbolPartition(c *cc1) {
+	a := c.Args.Last(opt.FsymbolPartitionEQ)
+	if a != nil && !c.FiledTriple().IsELF() {
+		c.RejectPlainly(a.String())
+	}
+	c.Render(a)
 }
 
 func visibility(c *cc1) {
@@ -158,12 +169,12 @@ func newDeleteVisibility(c *cc1) {
 }
 
 func constructorAliases(c *cc1) {
-	if !c.isArch(toolchain.NVPTX64) {
+	if !c.Triple.IsNVPTX() {
 		c.Add("-mconstructor-aliases")
 	}
 }
 
 func addressSignificance(c *cc1) {
-	byDefault := c.UsesIntegratedAssembler() && (c.Triple.OS != "linux" || c.Distro().Family != toolchain.Gentoo)
+	byDefault := c.UsesIntegratedAssembler() && c.FiledTriple().Arch != toolchain.SPIRV64 && (c.Triple.OS != "linux" || c.Distro().Family != toolchain.Gentoo)
 	c.If(opt.Faddrsig, opt.FnoAddrsig, byDefault, "-faddrsig")
 }

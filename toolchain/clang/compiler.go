@@ -35,7 +35,7 @@ type cc1 struct {
 	pic                                   codegen.Relocation
 	sanitizers                            *instrument.Sanitizers
 	freestanding, unifiedLTO              bool
-	modernCXX, likeMSVC                   bool
+	modernCXX, likeMSVC, isBefore2015     bool
 	keepsFramePointer, needsCallFrameInfo bool
 }
 
@@ -67,6 +67,9 @@ func (c *cc1) onDevice() bool { return c.Action.Device != actions.NoOffload }
 func (c *cc1) isCUDA() bool        { return c.Action.Model() == actions.OffloadCUDA }
 func (c *cc1) isHIP() bool         { return c.Action.Model() == actions.OffloadHIP }
 func (c *cc1) isGPULanguage() bool { return c.isCUDA() || c.isHIP() }
+
+// isX86OrAArch64 holds for the processors that have most of the backend's features.
+func (c *cc1) isX86OrAArch64() bool { return c.Triple.IsX86() || c.Triple.Arch == toolchain.AArch64 }
 
 func (c *cc1) isArch(archs ...toolchain.Arch) bool { return slices.Contains(archs, c.Triple.Arch) }
 

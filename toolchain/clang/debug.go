@@ -25,6 +25,7 @@ import (
 var (
 	debugOptionUnsupported = diag.Message{Severity: diag.Warning, Groups: "unsupported-target-opt", Format: "debug information option '%0' is not supported for target '%1'"}
 	dwarfTooOld            = diag.Message{Severity: diag.Warning, Groups: "unsupported-target-opt", Format: "debug information option '%0' is not supported; requires DWARF-5 but target '%1' only provides DWARF-%2"}
+	jmcNeedsELF            = diag.Message{Severity: diag.Warning, Groups: "option-ignored", Format: "-fjmc works only for ELF; option ignored"}
 	jmcNeedsDebugInfo      = diag.Message{Severity: diag.Warning, Groups: "option-ignored", Format: "-fjmc requires debug info. Use -g or debug options that enable debugger's stepping function; option ignored"}
 )
 
@@ -45,7 +46,8 @@ type debugState struct {
 	split         *options.Arg
 	splitInlining *options.Arg
 	tuning        setting
-	codeView      *options.Arg
+	hasCodeView   bool
+	codeView      *options.Arg // nil if that is the default
 	// The DWARF version asked for, and what the toolchain makes of it; 0 without DWARF.
 	asked, version int
 	versionBy      *options.Arg
@@ -64,7 +66,10 @@ func (d *debugState) addIfSupported(on, off opt.ID, words ...string) bool {
 }
 
 func debugInfo(c *cc1) {
-	d := &debugState{cc1: c, tuning: setting{value: "gdb"}}
+	d := &debugState{cc1: c}
+	if !c.CodeView {
+		d.tuning.value = "gdb"
+	}
 	d.addIfSupported(opt.FdebugInfoForProfiling, opt.FnoDebugInfoForProfiling, "-fdebug-info-for-profiling")
 	d.OptIn(opt.FnoDebugRecordSysroot, opt.FdebugRecordSysroot)
 	d.readLevel()
@@ -119,7 +124,8 @@ func (d *debugState) readFormat() {
 	if a := d.Args.Last(opt.Gcodeview); d.supports(a) {
 		d.codeView = a
 	}
-	if dwarf || d.codeView == nil && d.kind != toolchain.NoDebugInfo {
+	d.hasCodeView = d.codeView != nil || d.CodeView && !dwarf && d.kind != toolchain.NoDebugInfo
+	if dwarf || !d.hasCodeView && d.kind != toolchain.NoDebugInfo {
 		d.asked, d.versionBy = codegen.DWARFVersion(d.Command)
 		d.version = min(d.asked, cmp.Or(d.MaxDWARF, d.asked))
 	} else if d.Args.Claim(opt.FdebugDefaultVersion); d.kind == toolchain.DebugDirectives {
@@ -136,7 +142,7 @@ func (d *debugState) columnsAndModules() {
 	d.If(opt.GstrictDwarf, opt.GnoStrictDwarf, d.tunedFor("dbx"), "-gstrict-dwarf")
 	d.Args.Claim(opt.GFlagsGroup)
 	d.supports(d.Args.Last(opt.GcolumnInfo))
-	noColumns := d.codeView != nil && (!d.Has(release.CodeViewColumns) || instrument.SampleProfile(d.Args) == nil) || d.tunedFor("sce", "dbx")
+	noColumns := d.hasCodeView && (!d.Has(release.CodeViewColumns) || instrument.SampleProfile(d.Args) == nil) || d.tunedFor("sce", "dbx")
 	d.If(opt.GnoColumnInfo, opt.GcolumnInfo, noColumns, "-gno-column-info")
 	d.OptIn(opt.GnoCallSiteInfo, opt.GcallSiteInfo)
 	linesOnly := d.kind == toolchain.DebugLineTables || d.kind == toolchain.DebugDirectives
@@ -144,7 +150,9 @@ func (d *debugState) columnsAndModules() {
 		d.kind = toolchain.DebugConstructor
 		d.For(a, "-dwarf-ext-refs", "-fmodule-format=obj")
 	}
-	d.Render(d.splitInlining)
+	if d.FiledTriple().IsELF() {
+		d.Render(d.splitInlining)
+	}
 }
 
 func (d *debugState) completeness() {
@@ -177,8 +185,8 @@ func (d *debugState) lineTables() {
 	byDefault := d.asked != 0 && plain && codegen.Optimizes(d.Args) && d.Has(release.KeyInstructions)
 	d.If(opt.GkeyInstructions, opt.GnoKeyInstructions, byDefault, "-gkey-instructions")
 	d.OptIn(opt.GnoStructorDeclLinkageNames, opt.GstructorDeclLinkageNames)
-	if d.codeView != nil {
-		d.Render(d.codeView)
+	if d.hasCodeView {
+		d.For(d.codeView, "-gcodeview")
 		d.OptIn(opt.GcodeviewGhash, opt.GnoCodeviewGhash)
 		d.OptIn(opt.GnoCodeviewCommandLine, opt.GcodeviewCommandLine)
 	}
@@ -197,7 +205,9 @@ func (d *debugState) renderLevel() {
 	} else if d.version > 0 {
 		d.For(d.versionBy, "-dwarf-version="+strconv.Itoa(d.version))
 	}
-	d.For(d.tuning.by, "-debugger-tuning="+d.tuning.value)
+	if d.tuning.value != "" {
+		d.For(d.tuning.by, "-debugger-tuning="+d.tuning.value)
+	}
 }
 
 func (d *debugState) indexes() {
@@ -242,7 +252,12 @@ func (d *debugState) sections() {
 		d.For(d.tuning.by, aranges...)
 	}
 	d.OptIn(opt.FforceDwarfFrame, opt.FnoForceDwarfFrame)
-	typeUnits := d.addIfSupported(opt.FdebugTypesSection, opt.FnoDebugTypesSection, "-mllvm", "-generate-type-units")
+	typeUnits := false
+	if a := d.Args.Winner(opt.FdebugTypesSection, opt.FnoDebugTypesSection); a != nil && !d.FiledTriple().IsELF() {
+		d.Report(msg.UnsupportedForTarget, a.String(), d.Triple.String())
+	} else {
+		typeUnits = d.addIfSupported(opt.FdebugTypesSection, opt.FnoDebugTypesSection, "-mllvm", "-generate-type-units")
+	}
 	omit := d.Args.Last(opt.GomitUnreferencedMethods, opt.GnoOmitUnreferencedMethods)
 	if d.supports(omit); omit.Is(opt.GomitUnreferencedMethods) && d.kind == toolchain.DebugConstructor && !typeUnits {
 		d.Render(omit)
@@ -256,7 +271,9 @@ func (d *debugState) sections() {
 		d.For(d.tuning.by, "-dwarf-explicit-import")
 	}
 	addDWARFEncoding(d.Command, d.version)
-	if a := d.Args.Winner(opt.Fjmc, opt.FnoJmc); d.kind >= toolchain.DebugConstructor {
+	if a := d.Args.Winner(opt.Fjmc, opt.FnoJmc); a != nil && !d.FiledTriple().IsELF() && !d.Triple.IsMSVC() {
+		d.Report(jmcNeedsELF)
+	} else if d.kind >= toolchain.DebugConstructor {
 		d.Render(a)
 	} else if a != nil {
 		d.Report(jmcNeedsDebugInfo)
@@ -265,8 +282,14 @@ func (d *debugState) sections() {
 
 func addDWARFEncoding(c *toolchain.Command, version int) {
 	a := c.Args.Last(opt.Gdwarf64, opt.Gdwarf32)
-	if a.Is(opt.Gdwarf64) && version < 3 {
+	switch {
+	case !a.Is(opt.Gdwarf64):
+	case version < 3:
 		c.Report(msg.OnlyAllowedWith, a.String(), "DWARFv3 or greater")
+	case c.Triple.Is32Bit():
+		c.Report(msg.OnlyAllowedWith, a.String(), "64 bit architecture")
+	case !c.FiledTriple().IsELF():
+		c.Report(msg.OnlyAllowedWith, a.String(), "ELF platforms")
 	}
 	c.Render(a)
 	if supported(c, c.Args.Last(opt.GzEQ)) {
@@ -277,10 +300,10 @@ func addDWARFEncoding(c *toolchain.Command, version int) {
 func (d *debugState) paths() {
 	dir := addCompilationDir(d.Command)
 	addPrefixMaps(d.Command, opt.FdebugPrefixMapEQ)
-	if d.codeView != nil && d.Output.File != nil {
+	if d.hasCodeView && d.Output.File != nil {
 		addObjectName(d.Command, d.codeView, dir)
 	}
-	if kind := d.Action.Kind; d.split == nil || kind != actions.Compile && kind != actions.Backend && kind != actions.Assemble {
+	if kind := d.Action.Kind; d.split == nil || d.FiledTriple().Arch == toolchain.SPIRV64 || kind != actions.Compile && kind != actions.Backend && kind != actions.Assemble {
 		return
 	}
 	file := codegen.SplitDWARFFile(d.Command, d.input)
@@ -322,9 +345,28 @@ func addObjectName(c *toolchain.Command, cause *options.Arg, compilationDir stri
 			return
 		}
 	}
-	if c.Args.Has(opt.ObjectFileNameEQ) {
-		return
+	if !c.Args.Has(opt.ObjectFileNameEQ) {
+		c.Job.Args = append(c.Job.Args, jobs.Word{Text: objectNameFlag, Path: objectName(c, compilationDir), Reason: c.ReasonFor(cause)})
 	}
+}
+
+// renameObject tells the compiles before an assembler the object's name, which was not known then.
+func renameObject(c *toolchain.Command, compilationDir string) {
+	for file, i := *c.Inputs[0].File, len(c.Plan.Jobs)-1; i >= 0 && c.Inputs[0].Arg == nil; i-- {
+		job := &c.Plan.Jobs[i]
+		if !slices.Contains(job.Outputs, file) || len(job.Inputs) == 0 {
+			continue
+		}
+		if at := slices.IndexFunc(job.Args, func(w jobs.Word) bool { return w.Text == objectNameFlag }); at >= 0 {
+			job.Args[at].Path = objectName(c, compilationDir)
+		}
+		if file = job.Inputs[len(job.Inputs)-1]; job.ReadsHeaders {
+			return
+		}
+	}
+}
+
+func objectName(c *toolchain.Command, compilationDir string) *jobs.Path {
 	file := *c.Output.File
 	switch {
 	case file.IsTemp() || file.Name == "-":
@@ -334,5 +376,5 @@ func addObjectName(c *toolchain.Command, cause *options.Arg, compilationDir stri
 		// Only CodeView reads the name, so clang writes a relative one for Windows.
 		file.Name = strings.ReplaceAll(path.Clean(file.Name), "/", `\`)
 	}
-	c.Job.Args = append(c.Job.Args, jobs.Word{Text: objectNameFlag, Path: &jobs.Path{File: file}, Reason: c.ReasonFor(cause)})
+	return &jobs.Path{File: file}
 }

@@ -118,7 +118,12 @@ func defaultCheckers(c *cc1) {
 			c.Add("-analyzer-checker=" + prefix + name)
 		}
 	}
-	enable("", "core apiModeling unix deadcode")
+	if enable("", "core apiModeling"); c.Triple.IsMSVC() {
+		enable("unix.", "API Malloc MallocSizeof MismatchedDeallocator cstring.BadSizeArg cstring.NullArg")
+	} else {
+		enable("", "unix")
+	}
+	enable("", "deadcode")
 	if c.input.Type.IsCXX() {
 		enable("", "cplusplus")
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/options"
-	"github.com/gdriver/gdriver/toolchain"
 )
 
 // This file mirrors RenderFloatingPointOptions. Umbrella options such as -ffast-math
@@ -116,7 +115,7 @@ func floatingPoint(c *cc1) {
 // defaultDenormals is IEEE's mode, unless clang counts on the program's being linked with
 // crtfastmath.o, which changes it.
 func defaultDenormals(c *cc1) setting {
-	if !c.isArch(toolchain.X8664) || c.Has(release.DenormalsStandAlone) || c.Args.Has(opt.Nostdlib, opt.Nostartfiles) {
+	if !c.Triple.IsX86() || c.Has(release.DenormalsStandAlone) || c.Args.Has(opt.Nostdlib, opt.Nostartfiles) {
 		return setting{value: ieee}
 	}
 	a := c.Args.Last(opt.FfastMath, opt.FnoFastMath, opt.FunsafeMathOptimizations, opt.FnoUnsafeMathOptimizations)
@@ -229,7 +228,7 @@ func (s *fpState) readSetting(a *options.Arg) bool {
 			s.set(&s.evalMethod, value)
 		}
 	case opt.FexcessPrecisionEQ:
-		if onX86 := s.isArch(toolchain.X8664); onX86 && value == "16" {
+		if onX86 := s.Triple.IsX86(); onX86 && value == "16" {
 			s.set(&s.excess, "none")
 		} else if s.accepts(a, "standard", "fast") && onX86 {
 			s.set(&s.excess, value)

@@ -100,12 +100,13 @@ func rtti(c *cc1) {
 
 // characters follows the host in CUDA and HIP, so that both sides agree.
 func characters(c *cc1) {
-	arch := c.Triple.Arch
+	host := c.Triple
 	if c.Aux != nil && (c.isGPULanguage() || c.Has(release.AuxTripleEverywhere)) {
-		arch = c.Aux.Common().Triple.Arch
+		host = c.Aux.Common().Triple
 	}
+	onArm := host.Arch == toolchain.AArch64 && !host.IsMSVC()
 	a := c.Args.Last(opt.FsignedChar, opt.FnoSignedChar, opt.FunsignedChar, opt.FnoUnsignedChar)
-	if a.Is(opt.FunsignedChar, opt.FnoSignedChar) || a == nil && (arch == toolchain.AArch64 || arch == toolchain.PPC64LE) {
+	if a.Is(opt.FunsignedChar, opt.FnoSignedChar) || a == nil && (onArm || host.Arch == toolchain.PPC64LE) {
 		c.For(a, "-fno-signed-char")
 	}
 	c.Last(opt.Fchar8T, opt.FnoChar8T)
@@ -113,7 +114,7 @@ func characters(c *cc1) {
 	case a == nil:
 	case a.Is(opt.FshortWchar):
 		c.For(a, "-fwchar-type=short", "-fno-signed-wchar")
-	case arch == toolchain.AArch64:
+	case onArm:
 		c.For(a, "-fwchar-type=int", "-fno-signed-wchar")
 	default:
 		c.For(a, "-fwchar-type=int", "-fsigned-wchar")
@@ -121,13 +122,17 @@ func characters(c *cc1) {
 }
 
 func atExit(c *cc1) {
-	if a := cmp.Or(c.Args.Winner(opt.FnoUseCxaAtexit, opt.FuseCxaAtexit), c.kernel); a != nil {
-		c.For(a, "-fno-use-cxa-atexit")
+	if !c.If(opt.FnoUseCxaAtexit, opt.FuseCxaAtexit, c.Triple.IsMSVC(), "-fno-use-cxa-atexit") && c.kernel != nil {
+		c.For(c.kernel, "-fno-use-cxa-atexit")
 	}
 }
 
+func staticGuards(c *cc1) {
+	c.If(opt.FnoThreadsafeStatics, opt.FthreadsafeStatics, c.readsOpenCL() || c.forMSVC() && c.isBefore2015, "-fno-threadsafe-statics")
+}
+
 func delayedTemplates(c *cc1) {
-	if c.If(opt.FdelayedTemplateParsing, opt.FnoDelayedTemplateParsing, false, "-fdelayed-template-parsing") && c.modernCXX {
+	if c.If(opt.FdelayedTemplateParsing, opt.FnoDelayedTemplateParsing, c.forMSVC() && !c.modernCXX, "-fdelayed-template-parsing") && c.modernCXX {
 		c.Report(delayedAfterCXX20)
 	}
 }
@@ -186,7 +191,7 @@ func exceptions(c *cc1) {
 
 func exceptionSupport(c *cc1) {
 	cause := c.Args.Winner(opt.Fexceptions, opt.FnoExceptions)
-	if c.Args.Mentions(opt.FasyncExceptions, opt.FnoAsyncExceptions) && !c.Has(release.AsyncExceptionsForMSVC) {
+	if c.Args.Mentions(opt.FasyncExceptions, opt.FnoAsyncExceptions) && (c.Triple.IsMSVC() || !c.Has(release.AsyncExceptionsForMSVC)) {
 		a := c.Args.Winner(opt.FasyncExceptions, opt.FnoAsyncExceptions)
 		c.Render(a)
 		cause = cmp.Or(cause, a)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 )
@@ -22,7 +23,7 @@ func (c *cc1) ltoOption() *options.Arg {
 func ltoUnit(c *cc1) {
 	switch {
 	case c.lto == toolchain.NoLTO:
-	case c.onDevice() && c.isCUDA() && !c.UsesNewDriver(c.Args):
+	case c.onDevice() && (c.isCUDA() || c.isHIP() && c.Target.SPIRV && !c.Has(release.ToolChainLTO)) && !c.UsesNewDriver(c.Args):
 		c.Reject(c.ltoOption().String())
 	case c.onDevice() && c.isCUDA() && !c.relocatable():
 		name := c.ltoOption().String()

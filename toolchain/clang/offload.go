@@ -52,6 +52,12 @@ func auxTriple(c *cc1) {
 	}
 }
 
+func spirvWarnings(c *cc1) {
+	if c.isArch(toolchain.SPIRV64) {
+		c.Add("-Wspir-compat")
+	}
+}
+
 func openMPAuxTriple(c *cc1) {
 	if c.Action.Device == actions.OffloadOpenMP {
 		c.Add("-aux-triple", c.Host.Common().Target.Triple)
@@ -216,7 +222,7 @@ func deviceCode(c *cc1) {
 			c.Read("", *c.embedded[0].File, "")
 		}
 	}
-	if c.isArch(toolchain.AMDGCN) {
+	if c.isArch(toolchain.AMDGCN) || c.Target.AMDSPIRV && c.Has(release.SPIRVAsAMDGPU) {
 		insertCodeObjectVersion(c.Command, true)
 		c.run([]step{unless{release.AtomicOptions, wins{opt.FatomicIgnoreDenormalMode, opt.FnoAtomicIgnoreDenormalMode}}})
 		c.OptIn(opt.MnoAmdgpuIeee, opt.MamdgpuIeee)

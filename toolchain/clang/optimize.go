@@ -41,7 +41,8 @@ func strictAliasing(c *cc1) {
 	if c.Args.Has(opt.Ofast) && c.Has(release.OfastDeprecated) && (c.ofast() || c.Has(release.OfastAlwaysWarns)) {
 		c.Report(msg.DeprecatedOfast)
 	}
-	if a := c.Args.Last(opt.FstrictAliasing, turnsOn, opt.FnoStrictAliasing); a.Is(opt.FnoStrictAliasing) {
+	if a := c.Args.Last(opt.FstrictAliasing, turnsOn, opt.FnoStrictAliasing); a.Is(opt.FnoStrictAliasing) || a == nil && c.forMSVC() {
+		c.Why = asMSVC
 		c.For(a, "-relaxed-aliasing")
 	}
 }
@@ -91,13 +92,13 @@ func vectorLibrary(c *cc1) {
 	supported := true
 	switch a.Value() {
 	case "SVML":
-		supported = c.isArch(toolchain.X8664)
+		supported = c.Triple.IsX86()
 	case "AMDLIBM":
-		supported = c.isArch(toolchain.X8664) || !c.Has(release.VectorLibraryTargets)
+		supported = c.Triple.IsX86() || !c.Has(release.VectorLibraryTargets)
 	case "libmvec":
-		supported = c.isArch(toolchain.X8664, toolchain.AArch64) || !c.Has(release.VectorLibraryTargets)
+		supported = c.isX86OrAArch64() || !c.Has(release.VectorLibraryTargets)
 	case "LIBMVEC-X86": // the name that was checked in place of libmvec
-		supported = c.isArch(toolchain.X8664) || c.Has(release.VectorLibraryTargets)
+		supported = c.Triple.IsX86() || c.Has(release.VectorLibraryTargets)
 	case "SLEEF", "ArmPL":
 		supported = c.isArch(toolchain.AArch64)
 	}

@@ -18,7 +18,7 @@ import (
 
 var needsBitcode = diag.Message{Severity: diag.Error, Format: "option '%0' requires input to be LLVM bitcode"}
 
-func triple(c *cc1) { c.Add("-cc1", "-triple", c.Triple.String()) }
+func triple(c *cc1) { c.Add("-cc1", "-triple", c.EffectiveTriple()) }
 
 func outputKind(c *cc1) {
 	if c.lto != toolchain.NoLTO {
@@ -75,6 +75,8 @@ func frontendAction(c *cc1) {
 		}
 	case actions.PPAsm:
 		c.Add("-S")
+	case actions.Image:
+		c.Add("-emit-obj")
 	case actions.HeaderUnit:
 		c.Add("-emit-header-unit")
 	case actions.ModuleFile:

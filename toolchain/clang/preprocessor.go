@@ -185,7 +185,7 @@ func (c *cc1) addOwnIncludes(reason jobs.Reason, folder string) {
 
 func offloadWrappers(c *cc1) {
 	openMPDevice := c.Action.Device == actions.OffloadOpenMP
-	if openMPDevice && c.wantsOffloadHeaders() && c.Triple.IsGPU() {
+	if openMPDevice && c.wantsOffloadHeaders() && (c.Triple.IsGPU() || c.Target.SPIRV) {
 		reason := toolchain.Rule("an OpenMP GPU gets its own versions of the standard headers")
 		if !c.Args.Has(opt.Nobuiltininc) {
 			c.addOwnIncludes(reason, "openmp_wrappers")

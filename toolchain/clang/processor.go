@@ -2,7 +2,6 @@ package clang
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/diag"
@@ -21,7 +20,7 @@ var noOutlineAtomics = diag.Message{Severity: diag.Warning, Groups: "option-igno
 func processor(c *cc1) {
 	target.AddCodeModel(c.Command, c.pic.Level == 0)
 	if a := c.Args.Last(opt.MtlsSizeEQ); a != nil {
-		if !c.isArch(toolchain.AArch64) {
+		if !c.isArch(toolchain.AArch64) || !c.Triple.IsELF() {
 			c.Reject(a.Name())
 		}
 		if size, _ := codegen.Unsigned(a.Value()); !slices.Contains([]int{12, 24, 32, 48}, size) {
@@ -71,10 +70,18 @@ func threadModel(c *cc1) {
 	}
 }
 
+func structReturn(c *cc1) {
+	if ids := []opt.ID{opt.FpccStructReturn, opt.FregStructReturn}; c.isArch(toolchain.X86) {
+		c.Last(ids...)
+	} else {
+		foreign(ids).apply(c)
+	}
+}
+
 func typeWidths(c *cc1) {
 	switch a := c.Args.Last(opt.FextendArgsEQ); {
 	case a == nil:
-	case !c.isArch(toolchain.X8664):
+	case !c.Triple.IsX86():
 		c.Reject(a.Name())
 	case a.Value() == "64":
 		c.Render(a)
@@ -84,7 +91,7 @@ func typeWidths(c *cc1) {
 	if a := c.Args.Last(opt.MdoubleEQ); a != nil {
 		c.Reject(a.String())
 	}
-	if a := c.Args.Last(opt.LongDoubleGroup); c.isArch(toolchain.X8664) || c.isArch(toolchain.PPC64LE) && !a.Is(opt.MlongDouble80) {
+	if a := c.Args.Last(opt.LongDoubleGroup); c.Triple.IsX86() || c.isArch(toolchain.PPC64LE) && !a.Is(opt.MlongDouble80) {
 		c.Render(a)
 	} else if a != nil {
 		c.Reject(a.String())
@@ -94,7 +101,7 @@ func typeWidths(c *cc1) {
 func assemblyStyle(c *cc1) {
 	c.If(opt.FnoVerboseAsm, opt.FverboseAsm, false, "-fno-verbose-asm")
 	if a := c.Args.Last(opt.FbinutilsVersionEQ); a != nil {
-		parts, ok := parseVersion(a.Value())
+		parts, ok := codegen.Version(a.Value())
 		if a.Value() == "none" || ok && len(parts) <= 2 && parts[0] > 0 {
 			c.Render(a)
 		} else {
@@ -104,19 +111,6 @@ func assemblyStyle(c *cc1) {
 	if !c.UsesIntegratedAssembler() {
 		c.For(c.InputArgs.Peek(opt.FnoIntegratedAs), "-no-integrated-as")
 	}
-}
-
-// parseVersion reads one to four numbers with dots between them.
-func parseVersion(text string) ([]int, bool) {
-	var parts []int
-	for part := range strings.SplitSeq(text, ".") {
-		n, ok := codegen.Unsigned(part)
-		if !ok || len(parts) == 4 {
-			return nil, false
-		}
-		parts = append(parts, n)
-	}
-	return parts, true
 }
 
 func altivec(c *cc1) {
@@ -139,6 +133,7 @@ func zVector(c *cc1) {
 
 func zeroedRegisters(c *cc1) {
 	a := c.Args.Last(opt.FzeroCallUsedRegsEQ)
-	c.Render(a)
-	onlyX86AndAArch64(c, a)
+	if c.Render(a); a != nil && !c.isX86OrAArch64() {
+		c.Reject(a.String())
+	}
 }

@@ -94,7 +94,7 @@ func patchableEntry(c *cc1) {
 	offset, offsetOK := codegen.Unsigned(fields[1])
 	hasSection := len(fields) == 4
 	switch {
-	case c.Triple.IsGPU(), c.isArch(toolchain.PPC64LE) && !c.Has(release.PatchablePPC):
+	case !c.Triple.IsCPU(), c.isArch(toolchain.PPC64LE) && !c.Has(release.PatchablePPC):
 		c.Reject(a.String())
 	case !sizeOK || !offsetOK || hasSection && (fields[2] == "" || !c.Has(release.PatchableSection)):
 		c.Report(msg.InvalidArgumentTo, a.Value(), a.Name())
@@ -120,7 +120,7 @@ func mcount(c *cc1) {
 	if c.Profiling {
 		c.Last(opt.Pg)
 		for _, id := range [...]opt.ID{opt.Mfentry, opt.MnopMcount, opt.MrecordMcount} {
-			if a := c.Args.Last(id); a.Is(opt.Mfentry) && c.isArch(toolchain.X8664) {
+			if a := c.Args.Last(id); a.Is(opt.Mfentry) && c.Triple.IsX86() {
 				c.Render(a)
 			} else if a != nil {
 				c.Reject(a.String())

@@ -16,6 +16,9 @@ func recordCommandLine(c *cc1) {
 	if inSection == nil && inDebugInfo == nil {
 		return
 	}
+	if inSection != nil && !c.Triple.IsELF() {
+		c.Reject(inSection.String())
+	}
 	words := []string{c.Executable}
 	for _, a := range c.Args.All() {
 		words = a.Render(words)

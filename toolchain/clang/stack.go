@@ -27,12 +27,15 @@ var (
 func framePointer(c *cc1) {
 	byDefault := true
 	profiles := c.Args.Has(opt.Pg) && !c.Args.Has(opt.Mfentry)
-	if !profiles && (c.isArch(toolchain.PPC64LE, toolchain.AMDGCN) || c.isArch(toolchain.X8664) && c.Triple.OS == "linux") {
+	if !profiles && (c.isArch(toolchain.PPC64LE) || c.FiledTriple().Arch == toolchain.AMDGCN || c.Triple.IsX86() && c.Triple.OS == "linux") {
 		byDefault = !codegen.Optimizes(c.Args)
+	} else if !profiles && c.Triple.IsMSVC() {
+		byDefault = false // unwind tables do the work
 	}
 	kept := c.Args.Enabled(opt.FnoOmitFramePointer, opt.FomitFramePointer, byDefault)
 	inLeaves := c.Args.Enabled(opt.MnoOmitLeafFramePointer, opt.MomitLeafFramePointer, !c.isArch(toolchain.AArch64))
-	reserved := c.Args.Enabled(opt.MreserveFramePointerReg, opt.MnoReserveFramePointerReg, false)
+	// Windows walks the chain of frames on AArch64, so there the register must hold nothing else.
+	reserved := c.Args.Enabled(opt.MreserveFramePointerReg, opt.MnoReserveFramePointerReg, c.Triple.IsMSVC() && c.isArch(toolchain.AArch64))
 	kind := "none"
 	switch {
 	case kept && inLeaves:
@@ -57,7 +60,7 @@ func unwindTables(c *cc1) {
 		c.For(synchronous, "-funwind-tables=1")
 		c.needsCallFrameInfo = true
 	}
-	if a := c.Args.Last(opt.Gsframe); a != nil && c.isArch(toolchain.X8664) {
+	if a := c.Args.Last(opt.Gsframe); a != nil && c.Triple.IsX86() && c.Triple.IsELF() {
 		c.For(a, "--gsframe")
 	} else if a != nil {
 		c.Reject(a.Name())
@@ -65,9 +68,9 @@ func unwindTables(c *cc1) {
 }
 
 func callFrameDirectives(c *cc1) {
-	if c.Has(release.CallFrameFlag) {
-		c.If(opt.Fdwarf2CfiAsm, opt.FnoDwarf2CfiAsm, c.needsCallFrameInfo, "-fdwarf2-cfi-asm")
-	} else if c.needsCallFrameInfo {
+	if byDefault := c.needsCallFrameInfo && c.Triple.IsELF(); c.Has(release.CallFrameFlag) {
+		c.If(opt.Fdwarf2CfiAsm, opt.FnoDwarf2CfiAsm, byDefault, "-fdwarf2-cfi-asm")
+	} else if byDefault {
 		c.Add("-D__GCC_HAVE_DWARF2_CFI_ASM=1")
 	}
 }
@@ -106,7 +109,7 @@ func stackClash(c *cc1) {
 }
 
 func stackProtector(c *cc1) {
-	if c.isArch(toolchain.NVPTX64) {
+	if c.Triple.IsNVPTX() {
 		return
 	}
 	levels := []opt.ID{opt.FnoStackProtector, opt.FstackProtector, opt.FstackProtectorStrong, opt.FstackProtectorAll}
@@ -153,7 +156,7 @@ func guardExtras(c *cc1) {
 var aarch64GuardRegisters = [...]string{"sp_el0", "tpidrro_el0", "tpidr_el0", "tpidr_el1", "tpidr_el2", "far_el1", "far_el2"}
 
 func checkGuard(c *cc1, a *options.Arg) bool {
-	hasGuards := !c.Triple.IsGPU() && (!c.isArch(toolchain.PPC64LE) || c.Has(release.PowerPCStackGuard))
+	hasGuards := c.Triple.IsCPU() && (!c.isArch(toolchain.PPC64LE) || c.Has(release.PowerPCStackGuard))
 	if !hasGuards && !a.Is(opt.MstackProtectorGuardSymbolEQ) {
 		c.Reject(a.String())
 	}
@@ -186,7 +189,7 @@ func checkGuard(c *cc1, a *options.Arg) bool {
 func guardValues(id opt.ID, arch toolchain.Arch) string {
 	var places, registers string
 	switch arch {
-	case toolchain.X8664:
+	case toolchain.X8664, toolchain.X86:
 		places, registers = "tls global", "fs gs"
 	case toolchain.AArch64:
 		places, registers = "sysreg global", "sp_el0"

@@ -87,6 +87,6 @@ func (v valued) apply(c *cc1) {
 
 func (f foreign) apply(c *cc1) {
 	if a := c.Args.Last(f...); a != nil {
-		c.Reject(a.Spelling)
+		c.RejectPlainly(a.Spelling)
 	}
 }

@@ -177,6 +177,9 @@ func deviceOptions(c *toolchain.Command, device toolchain.ToolChain, quiet bool)
 	}
 	mode := base.LTOMode(args, c.Offload)
 	if mode == toolchain.NoLTO {
+		if base.Target.SPIRV && !base.Target.AMDSPIRV && c.Has(release.SPIRVLibraries) {
+			c.Because(toolchain.Rule("the device's runtime resolves what the SPIR-V leaves undefined"), linker+"--allow-partial-linkage", linker+"--create-library")
+		}
 		return
 	}
 	lto := c.InputArgs.Peek(opt.FoffloadLtoEQ, opt.FopenmpTargetJit)

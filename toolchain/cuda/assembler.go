@@ -33,8 +33,8 @@ func (t Assembler) ConstructJob(c *toolchain.Command) {
 		arch = named.Value()
 	}
 	t.toolChain.checkVersion(c, arch)
-	c.Rule("the target has 64-bit addresses")
-	c.Add("-m64")
+	c.Rule("the target has " + width(c) + "-bit addresses")
+	c.Add("-m" + width(c))
 	addOptimization(c)
 	c.When(opt.LowerV, "-v")
 	c.Rule("it is clang's default architecture")
@@ -63,6 +63,13 @@ func (t Assembler) ConstructJob(c *toolchain.Command) {
 		program = c.Program("ptxas")
 	}
 	c.Finish(jobs.Ptxas, "ptxas", program, jobs.OptionsFile)
+}
+
+func width(c *toolchain.Command) string {
+	if c.Triple.Is32Bit() {
+		return "32"
+	}
+	return "64"
 }
 
 func addOptimization(c *toolchain.Command) {

@@ -26,7 +26,7 @@ func (t FatBinary) ConstructJob(c *toolchain.Command) {
 	if in := t.toolChain.Installation; in.Version <= 100 {
 		c.Because(in.versionReason, "--cuda")
 	}
-	c.Because(toolchain.Rule("the device code has 64-bit addresses, as the host has"), "-64")
+	c.Because(toolchain.Rule("the device code has "+width(c)+"-bit addresses, as the host has"), "-"+width(c))
 	c.WriteOutput("--create")
 	if c.Output.File.IsTemp() {
 		c.Explain(2, toolchain.Pipeline("the host's compile embeds this file"))

@@ -51,7 +51,10 @@ func detect(c *toolchain.Context) *Installation {
 		return in
 	}
 	candidates := []string{"/usr/local/cuda", "/usr/local/cuda-8.0", "/usr/local/cuda-7.5", "/usr/local/cuda-7.0"}
-	if family := c.Distro().Family; family == toolchain.Debian || family == toolchain.Ubuntu {
+	if isForWindows(c) {
+		const onWindows = "/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v"
+		candidates = []string{onWindows + "8.0", onWindows + "7.5", onWindows + "7.0"}
+	} else if family := c.Distro().Family; family == toolchain.Debian || family == toolchain.Ubuntu {
 		candidates = append(candidates, "/usr/lib/cuda")
 	}
 	for _, path := range candidates {
@@ -62,8 +65,12 @@ func detect(c *toolchain.Context) *Installation {
 	return in
 }
 
+func isForWindows(c *toolchain.Context) bool {
+	return toolchain.ParseTriple(c.TargetTriple).Normalize().IsMSVC()
+}
+
 func rootOfPtxas(c *toolchain.Context) string {
-	if c.InputArgs.Has(opt.CudaPathIgnoreEnv) {
+	if isForWindows(c) || c.InputArgs.Has(opt.CudaPathIgnoreEnv) {
 		return ""
 	}
 	ptxas, ok := machine.FindProgram(c.Machine, "ptxas")

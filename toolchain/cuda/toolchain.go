@@ -6,13 +6,11 @@ import (
 	"strconv"
 
 	"github.com/gdriver/gdriver/actions"
-	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
-	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/internal/codegen"
@@ -179,47 +177,17 @@ func (tc *ToolChain) AddTargetOptions(c *toolchain.Command) {
 	case tc.Installation.Version < 92:
 		c.Report(msg.CUDATooOldForOMP, tc.Installation.Version.String())
 	case c.LTOMode(c.Args, c.Action.Device) == toolchain.NoLTO:
-		tc.addOpenMPRuntime(c, arch)
+		addOpenMPRuntime(c, arch)
 	}
 }
 
 // addOpenMPRuntime links the device runtime into the compile; with LTO the link does it.
-func (tc *ToolChain) addOpenMPRuntime(c *toolchain.Command, arch string) {
+func addOpenMPRuntime(c *toolchain.Command, arch string) {
 	name := "libomptarget-nvptx.bc"
 	if !c.Has(release.OneNVPTXRuntime) {
 		name = "libomptarget-nvptx-" + arch + ".bc"
 	}
-	if a := c.Args.Last(opt.LibomptargetNvptxBcPathEQ); a != nil {
-		path := a.Value()
-		if machine.IsDir(c.Machine, path) {
-			path = rawpath.Join(path, name)
-		}
-		if c.Exists(path) {
-			c.Pass(c.ReasonFor(a), opt.MlinkBuiltinBitcode, path)
-		} else {
-			c.Report(msg.BitcodeMissing, path)
-		}
-		return
-	}
-	for _, dir := range tc.openMPRuntimeDirs() {
-		if path := rawpath.Join(dir, name); c.Exists(path) {
-			c.Pass(toolchain.Probed("OpenMP's device runtime was found there"), opt.MlinkBuiltinBitcode, path)
-			return
-		}
-	}
-	c.Report(msg.NoOpenMPBitcode, name, "nvptx")
-}
-
-func (tc *ToolChain) openMPRuntimeDirs() []string {
-	if !tc.Has(release.OpenMPRuntimeInLib) {
-		return append([]string{tc.OwnLibDir()}, tc.LibraryPath()...)
-	}
-	dirs := append(tc.LibraryPath(), tc.Aux.Common().FilePaths...)
-	if tc.Has(release.OpenMPRuntimeDir) {
-		own, _ := tc.TargetDir("lib")
-		dirs = append(dirs, own)
-	}
-	return dirs
+	codegen.AddOpenMPRuntime(c, name, opt.LibomptargetNvptxBcPathEQ, "nvptx")
 }
 
 // checkVersion reports, once, an architecture that the toolkit does not have.

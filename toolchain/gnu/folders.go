@@ -10,10 +10,10 @@ import (
 
 // folderSearch finds the folders that a GCC and the system add to a Linux toolchain.
 type folderSearch struct {
-	gcc      *gccInstallation // may be nil
-	arch     toolchain.Arch
-	sysRoot  string
-	usrLib64 string // as the release spells it
+	gcc     *gccInstallation // may be nil
+	arch    toolchain.Arch
+	sysRoot string
+	usrLib  string // as the release spells it
 }
 
 type folders struct {
@@ -23,7 +23,7 @@ type folders struct {
 
 // Find implements machine.Search.
 func (s folderSearch) Find(m machine.Machine) folders {
-	f, gcc := folders{root: s.sysRoot}, s.gcc
+	f, gcc, lib := folders{root: s.sysRoot}, s.gcc, hosts[s.arch].lib()
 	addLibraries := func(dirs ...string) {
 		for _, dir := range dirs {
 			if machine.Exists(m, dir) {
@@ -39,14 +39,14 @@ func (s folderSearch) Find(m machine.Machine) folders {
 		if strings.Contains(gcc.libDir, "opt/rh/") {
 			f.programs = append(f.programs, gcc.libDir+"/../bin")
 		}
-		addLibraries(gcc.dir, gcc.dir+"/../lib64", gcc.targetDir()+"/lib/../lib64")
+		addLibraries(gcc.dir+gcc.multilib, gcc.dir+"/.."+lib, gcc.targetDir()+"/lib/.."+lib)
 		// A cross GCC outside the sysroot lies among the build machine's libraries.
 		if strings.HasPrefix(gcc.libDir, f.root) {
-			addLibraries(gcc.libDir + "/../lib64")
+			addLibraries(gcc.libDir + "/.." + lib)
 		}
 	}
 	multiarch := hosts[s.arch].multiarch
-	addLibraries(f.inRoot("/lib/"+multiarch), f.inRoot("/lib/../lib64"), f.inRoot("/usr/lib/"+multiarch), f.inRoot(s.usrLib64))
+	addLibraries(f.inRoot("/lib/"+multiarch), f.inRoot("/lib/.."+lib), f.inRoot("/usr/lib/"+multiarch), f.inRoot(s.usrLib))
 	if gcc != nil {
 		addLibraries(gcc.targetDir() + "/lib")
 	}

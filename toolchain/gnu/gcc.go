@@ -1,6 +1,7 @@
 package gnu
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type gccInstallation struct {
 	version gccVersion
 	// multilibs are the variants that have start files, as -print-multi-lib shows them.
 	multilibs []string
+	// multilib is the folder of the target's variant, such as "/32", or "" for GCC's own. chosen is its line.
+	multilib, chosen string
 }
 
 // gccSearch is all that the choice of a GCC depends on.
@@ -38,7 +41,6 @@ type gccDetection struct {
 	selected   *gccInstallation
 	candidates []string
 	problems   []diag.Diagnostic
-	unmodelled []string
 	// multilibsVary says that the GCCs of the selected one's folder do not all have its multilibs.
 	multilibsVary bool
 }
@@ -49,6 +51,8 @@ type gccDetector struct {
 	gccDetection
 	machine machine.Machine
 	host    toolchain.Triple
+	// isTwin is set while the GCCs of the other width are looked at.
+	isTwin bool
 }
 
 func detectGCC(b *toolchain.Base) gccDetection {
@@ -60,9 +64,6 @@ func detectGCC(b *toolchain.Base) gccDetection {
 		search.prefix, search.triple, search.hasTriple = b.InputArgs.Value(opt.GccToolchain), triple.Value(), triple != nil
 	}
 	found := machine.Recall(b.Machine, search)
-	for _, what := range found.unmodelled {
-		b.NotModelled(what)
-	}
 	for _, problem := range found.problems {
 		if problem.Message != msg.GCCLacksLibstdcxx || b.Has(release.GCCHeadersWarning) {
 			b.Add(problem)
@@ -99,14 +100,34 @@ func (d *gccDetector) detect() {
 		if !d.exists(prefix) {
 			continue
 		}
-		for _, lib := range [...]string{"/lib64", "/lib"} {
+		for _, lib := range [...]string{hosts[d.host.Arch].lib(), "/lib"} {
 			d.scanLibDir(rawpath.Join(prefix, lib), triples)
 		}
-		if d.selected != nil {
+		if d.scanTwins(prefix); d.selected != nil {
 			break
 		}
-		d.refuse32Bit(prefix)
 	}
+}
+
+// scanTwins looks for a GCC of the other width with a multilib for the target.
+func (d *gccDetector) scanTwins(prefix string) {
+	twin := hosts[d.host.Arch].twin
+	if twin == toolchain.UnknownArch {
+		return
+	}
+	rest := strings.TrimPrefix(d.target, d.host.ArchName)
+	triples := strings.Fields(x32Triples + " " + hosts[twin].gccTriples + " " + twin.String() + rest)
+	if d.host.KnownVendor() == "" {
+		triples = append(triples, twin.String()+strings.TrimPrefix(rest, "-"+d.host.Vendor))
+	}
+	if clang := d.machine.Clang(); clang.FindsOwnGCC && toolchain.ParseTriple(clang.Triple).Arch == twin {
+		triples = append(triples, clang.Triple)
+	}
+	d.isTwin = true
+	for _, lib := range [...]string{hosts[twin].lib(), "/lib"} {
+		d.scanLibDir(rawpath.Join(prefix, lib), triples)
+	}
+	d.isTwin = false
 }
 
 func (d *gccDetector) triples() []string {
@@ -245,36 +266,28 @@ func (g *gccInstallation) newerThan(other *gccInstallation) bool {
 	return other == nil || other.version.olderThan(g.version)
 }
 
-// inspect returns nil for a folder without start files.
+// inspect returns nil for a folder without start files for the target.
 func (d *gccDetector) inspect(dir, up, triple string) *gccInstallation {
 	has := func(variant string) bool { return d.exists(dir + variant + "/crtbegin.o") }
-	if has("/64") {
-		d.unmodelled = append(d.unmodelled, "a 32-bit GCC with a 64-bit multilib, in "+dir)
-	}
-	if !has("") {
+	g := &gccInstallation{dir: dir, libDir: dir + up, triple: triple, version: parseGCCVersion(rawpath.Base(dir))}
+	// A GCC that keeps the target's width in a folder of its own is one for the other width.
+	bits := hosts[d.host.Arch].bits
+	own := bits
+	if has("/" + bits) {
+		own, g.multilib = map[string]string{"32": "64", "64": "32"}[bits], "/"+bits
+	} else if d.isTwin || !has("") {
 		return nil
 	}
-	g := &gccInstallation{dir: dir, libDir: dir + up, triple: triple, version: parseGCCVersion(rawpath.Base(dir)), multilibs: []string{".;@m64"}}
-	for _, variant := range [...]string{"32", "x32"} {
+	if has("") {
+		g.multilibs = []string{".;@m" + own}
+	}
+	for _, variant := range [...]string{"64", "32", "x32"} {
 		if has("/" + variant) {
 			g.multilibs = append(g.multilibs, variant+";@m"+variant)
 		}
 	}
+	g.chosen = cmp.Or(strings.TrimPrefix(g.multilib, "/"), ".") + ";@m" + bits
 	return g
-}
-
-// refuse32Bit looks at the 32-bit GCCs that clang would fall back on.
-func (d *gccDetector) refuse32Bit(prefix string) {
-	parent := rawpath.Join(prefix, "/lib/gcc")
-	present, _ := d.machine.ReadDir(parent)
-	for triple := range strings.FieldsSeq(hosts[d.host.Arch].gcc32Triples) {
-		if slices.Contains(present, triple) {
-			versions, _ := d.machine.ReadDir(parent + "/" + triple)
-			for _, version := range versions {
-				d.inspect(parent+"/"+triple+"/"+version, "", triple)
-			}
-		}
-	}
 }
 
 func (d *gccDetection) describe() string {
@@ -287,7 +300,7 @@ func (d *gccDetection) describe() string {
 		for _, multilib := range d.selected.multilibs {
 			text.WriteString("Candidate multilib: " + multilib + "\n")
 		}
-		text.WriteString("Selected multilib: " + d.selected.multilibs[0] + "\n")
+		text.WriteString("Selected multilib: " + d.selected.chosen + "\n")
 	}
 	return text.String()
 }

@@ -151,8 +151,11 @@ func (s libstdcxxSearch) Find(m machine.Machine) []string {
 		if !machine.Exists(m, dir) {
 			continue
 		}
-		forTarget := dir + "/" + g.triple
-		if debian := g.libDir + "/../include/" + g.triple + "/c++/" + version; dir == plain && machine.Exists(m, debian) {
+		forTarget, multiarch := dir+"/"+g.triple+g.multilib, g.triple
+		if toolchain.ParseTriple(g.triple).Arch == toolchain.X86 {
+			multiarch = hosts[toolchain.X86].multiarch
+		}
+		if debian := g.libDir + "/../include/" + multiarch + "/c++/" + version + g.multilib; dir == plain && machine.Exists(m, debian) {
 			forTarget = debian
 		}
 		return []string{dir, forTarget, dir + "/backward"}

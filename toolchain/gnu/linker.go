@@ -129,7 +129,7 @@ func (l *link) loader() string {
 	path := hosts[l.Triple.Arch].loader
 	switch {
 	case l.Triple.IsMusl():
-		return "/lib/ld-musl-" + l.Triple.ArchName + ".so.1"
+		return "/lib/ld-musl-" + cmp.Or(map[toolchain.Arch]string{toolchain.X86: "i386"}[l.Triple.Arch], l.Triple.ArchName) + ".so.1"
 	case l.Triple.Arch == toolchain.PPC64LE && l.Args.Value(opt.MabiEQ) == "elfv1":
 		path = "/lib64/ld64.so.1"
 	}

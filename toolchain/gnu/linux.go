@@ -54,7 +54,7 @@ func (tc *ELF) TranslateArgs(args *options.Args, arch string, device actions.Off
 		return first
 	}
 	out.Append(forLibrary...)
-	if tc.Triple.Arch == toolchain.X8664 {
+	if tc.Triple.IsX86() {
 		return tc.WithArch(out, opt.MarchEQ, arch)
 	}
 	return tc.WithArch(out, opt.McpuEQ, arch)
@@ -78,11 +78,11 @@ func NewLinux(c *toolchain.Context, triple toolchain.Triple) *Linux {
 	tc.gcc = detectGCC(&tc.Base)
 	gcc := tc.gcc.selected
 	target.CheckABI(&tc.Base, gcc == nil || gcc.version.olderThan(gccVersion{major: 12, minor: 1}))
-	usrLib64 := "/usr/lib64"
+	usrLib := "/usr" + hosts[triple.Arch].lib()
 	if triple.Vendor != "oe" && !c.Has(release.PlainUsrLib64) {
-		usrLib64 = "/usr/lib/../lib64"
+		usrLib = "/usr/lib/.." + hosts[triple.Arch].lib()
 	}
-	tc.folders = machine.Recall(c.Machine, folderSearch{gcc, triple.Arch, c.SysRoot, usrLib64})
+	tc.folders = machine.Recall(c.Machine, folderSearch{gcc, triple.Arch, c.SysRoot, usrLib})
 	tc.ProgramPaths = append(tc.ProgramPaths, tc.folders.programs...)
 	tc.FilePaths = append(tc.FilePaths, tc.folders.libraries...)
 	return tc

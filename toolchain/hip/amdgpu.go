@@ -16,6 +16,7 @@ import (
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/cuda"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 	"github.com/gdriver/gdriver/toolchain/internal/instrument"
 	"github.com/gdriver/gdriver/toolchain/internal/target"
 )
@@ -29,7 +30,7 @@ type amdgpu struct {
 
 func newAMDGPU(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) amdgpu {
 	traits := toolchain.Traits{ForcesPIC: true, IntegratedAssembler: true, LinksBitcode: true, CrossCompiling: true}
-	traits.UnwindTables = c.Has(release.AMDGPUUnwindTables)
+	traits.UnwindTables = c.Has(release.AMDGPUUnwindTables) && triple.Arch == toolchain.AMDGCN
 	tc := amdgpu{Base: toolchain.NewBase(c, triple, traits)}
 	tc.Aux, tc.ProgramPaths = host, []string{c.Dir}
 	checkCodeObjectVersion(c)
@@ -93,12 +94,6 @@ func (tc *amdgpu) checkTargetID(args *options.Args) {
 	}
 }
 
-func hideSymbols(c *toolchain.Command) {
-	if !c.Args.Has(opt.FvisibilityEQ, opt.FvisibilityMsCompat) {
-		c.Because(toolchain.Rule("AMDGPU code objects are not linked with each other"), "-fvisibility=hidden", "-fapply-global-visibility-to-externs")
-	}
-}
-
 func wantsLibraries(c *toolchain.Command) bool {
 	return c.Args.Enabled(opt.Offloadlib, opt.NoOffloadlib, true)
 }
@@ -157,7 +152,7 @@ func (tc *Standalone) AddTargetOptions(c *toolchain.Command) {
 	if c.Has(release.OneAMDGPUToolChain) {
 		c.Last(opt.GpuMaxThreadsPerBlockEQ)
 	}
-	hideSymbols(c)
+	codegen.HideSymbols(c)
 	addLibclc(c)
 	if tc.libraries == nil || c.Args.Has(opt.Nostdlib) || !wantsLibraries(c) {
 		return
@@ -256,7 +251,7 @@ func (tc *OpenMP) AddTargetOptions(c *toolchain.Command) {
 	switch {
 	case c.Has(release.OneAMDGPUToolChain):
 		c.Last(opt.GpuMaxThreadsPerBlockEQ)
-		hideSymbols(c)
+		codegen.HideSymbols(c)
 	case c.Has(release.AMDGPUOpenMPPlain):
 		tc.Aux.AddTargetOptions(c)
 	default:

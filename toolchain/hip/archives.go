@@ -6,6 +6,7 @@ import (
 
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/internal/base/rawpath"
+	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -24,6 +25,9 @@ func addInputsAndArchives(c *toolchain.Command) {
 	}
 	dirs := slices.Concat(c.LibraryPath(), c.Args.Values(opt.L), []string{c.OwnLibDir()})
 	id := c.Args.Value(opt.McpuEQ)
+	if family(c) != "amdgcn" {
+		id = gpu.Generic
+	}
 	for _, lib := range librariesOf(c) {
 		if path := findBitcodeLibrary(c, dirs, lib.name, id); path != "" {
 			c.For(lib.arg, path)
@@ -101,7 +105,7 @@ func firstExisting(c *toolchain.Command, dirs []string, names ...string) string 
 func findBitcodeLibrary(c *toolchain.Command, dirs []string, name, id string) string {
 	var names []string
 	for _, form := range [...][2]string{{"libbc-", ".a"}, {"lib", ".bc"}} {
-		for _, suffix := range [...]string{"-amdgcn-" + id, "-amdgcn", ""} {
+		for _, suffix := range [...]string{"-" + family(c) + "-" + id, "-" + family(c), ""} {
 			names = append(names, form[0]+name+suffix+form[1])
 		}
 	}
@@ -127,17 +131,29 @@ func findArchive(c *toolchain.Command, dirs []string, path string) string {
 }
 
 func unbundleArchive(c *toolchain.Command, lib staticLibrary, path, id string) {
-	stem := "libbc-" + rawpath.Base(strings.TrimPrefix(lib.name, "-l")) + "-amdgcn-" + id
+	stem := "libbc-" + rawpath.Base(strings.TrimPrefix(lib.name, "-l")) + "-" + family(c) + "-" + id
 	extracted := c.Temp(stem, ".a")
 	job := c.Fork()
 	job.Rule("the archive's members may be bundles with code for this architecture")
 	job.Add("-unbundle", "-type=a")
 	job.Read("-input=", jobs.File{Name: path}, "")
 	job.Job.Args[len(job.Job.Args)-1].Reason = c.ReasonFor(lib.arg)
-	job.Add("-targets=hip-" + c.BundledTriple() + "-" + id)
+	triple := c.BundledTriple()
+	if c.FiledTriple() != c.Triple {
+		triple = c.FiledTriple().FourParts()
+	}
+	job.Add("-targets=hip-" + triple + "-" + id)
 	job.Write("-output=", extracted)
 	job.Add("-allow-missing-bundles", "-hip-openmp-compatible")
 	job.Job.OutputType = jobs.TypeStaticLibrary
 	job.Finish(jobs.Bundler, linkerName, c.Program("clang-offload-bundler"), jobs.AtFile)
 	c.Read("", extracted, "")
+}
+
+// family is the processor in the names of device libraries. AMD's SPIR-V counts as AMDGCN.
+func family(c *toolchain.Command) string {
+	if c.Target.SPIRV && !c.Target.AMDSPIRV {
+		return c.Triple.ArchName
+	}
+	return "amdgcn"
 }

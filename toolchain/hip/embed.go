@@ -39,7 +39,7 @@ func embedFatbin(c *toolchain.Command) {
 
 	c.Rule("a host object is assembled around the linked fatbin")
 	triple := c.Host.Common().Target.Triple
-	c.Job.Generated = []jobs.Generated{{File: source, Content: assembly(undefinedSymbols(c), fatbin)}}
+	c.Job.Generated = []jobs.Generated{{File: source, Content: assembly(undefinedSymbols(c), fatbin, c.Host.Common().Triple.IsELF())}}
 	if !c.Has(release.ClangAssemblesFatbin) {
 		c.Add("-triple", triple)
 		c.WriteOutput("-o")
@@ -58,22 +58,27 @@ func embedFatbin(c *toolchain.Command) {
 	c.Finish(jobs.Driver, linkerName, jobs.Word{Text: c.Executable, Reason: toolchain.Setting("clang runs itself for this step")}, jobs.NoResponseFile)
 }
 
-func assembly(symbols []string, fatbin jobs.File) []jobs.Word {
+func assembly(symbols []string, fatbin jobs.File, isELF bool) []jobs.Word {
+	label, writable, readOnly, end := "\t.globl %[1]s\n%[1]s:\n", `"dw"`, `"dr"`, ""
+	if isELF {
+		label = "\t.globl %[1]s\n\t.protected %[1]s\n\t.type %[1]s,@object\n%[1]s:\n"
+		writable, readOnly, end = `"aw"`, `"a",@progbits`, "\t.section .note.GNU-stack,\"\",@progbits\n"
+	}
 	// define starts a section with a label for each symbol that has the prefix.
 	define := func(prefix, section string, alignment int) string {
 		text := fmt.Appendf(nil, "\t.section %s\n\t.balign %d\n", section, alignment)
 		for _, symbol := range symbols {
 			if strings.HasPrefix(symbol, prefix) {
-				text = fmt.Appendf(text, "\t.globl %[1]s\n\t.protected %[1]s\n\t.type %[1]s,@object\n%[1]s:\n", symbol)
+				text = fmt.Appendf(text, label, symbol)
 			}
 		}
 		return string(text)
 	}
 	return []jobs.Word{
-		{Text: define(handlePrefix, `.hip_gpubin_handle,"aw"`, 8) + "\t.zero 8\n"},
-		{Text: define(fatbinPrefix, `.hip_fatbin,"a",@progbits`, 4096)},
+		{Text: define(handlePrefix, ".hip_gpubin_handle,"+writable, 8) + "\t.zero 8\n"},
+		{Text: define(fatbinPrefix, ".hip_fatbin,"+readOnly, 4096)},
 		{Text: "\t.incbin \"", Path: &jobs.Path{File: fatbin, Suffix: "\"\n"}},
-		{Text: "\t.section .note.GNU-stack,\"\",@progbits\n"},
+		{Text: end},
 	}
 }
 

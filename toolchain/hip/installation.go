@@ -15,6 +15,7 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
+	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
 	"github.com/gdriver/gdriver/toolchain/internal/codegen"
@@ -192,16 +193,13 @@ func (in *Installation) Describe() string {
 
 // AddRuntime links the HIP runtime into a host program.
 func (in *Installation) AddRuntime(c *toolchain.Command) {
-	dir, reason := in.subdir("lib"), "the HIP runtime was found there"
-	if !in.Valid {
-		reason = "no HIP runtime was found, and this was the last place tried"
-	}
+	dir, reason := in.RuntimeDir()
 	if c.Has(release.HIPRuntimeByPath) {
 		addRunPath(c, dir)
-		c.Because(toolchain.Probed(reason), rawpath.Join(dir, "libamdhip64.so"), "-L"+dir)
+		c.Because(reason, rawpath.Join(dir, "libamdhip64.so"), "-L"+dir)
 		return
 	}
-	c.Because(toolchain.Probed(reason), "-L"+dir)
+	c.Because(reason, "-L"+dir)
 	addRunPath(c, dir)
 	c.Because(toolchain.Rule("HIP programs need the runtime to launch kernels"), "-lamdhip64")
 }
@@ -220,4 +218,12 @@ func (in *Installation) subdir(name string) string {
 		return ""
 	}
 	return rawpath.Join(in.Path, name)
+}
+
+// RuntimeDir returns the folder of the HIP runtime's library, and why it is that.
+func (in *Installation) RuntimeDir() (string, jobs.Reason) {
+	if !in.Valid {
+		return in.subdir("lib"), toolchain.Probed("no HIP runtime was found, and this was the last place tried")
+	}
+	return in.subdir("lib"), toolchain.Probed("the HIP runtime was found there")
 }

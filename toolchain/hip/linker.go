@@ -37,7 +37,11 @@ func (Linker) ConstructJob(c *toolchain.Command) {
 		addInputsAndArchives(c)
 		c.Finish(jobs.LLVMLink, linkerName, c.Program("llvm-link"), jobs.NoResponseFile)
 	default:
-		linkCodeObject(c)
+		if c.Target.SPIRV {
+			linkSPIRV(c)
+		} else {
+			linkCodeObject(c)
+		}
 	}
 }
 
@@ -94,7 +98,9 @@ func linkCodeObject(c *toolchain.Command) {
 func bundleFatbin(c *toolchain.Command, output jobs.File) {
 	c.Rule("the HIP runtime expects a bundle with page-aligned parts")
 	kind := "hipv4"
-	if a := c.Args.Last(opt.McodeObjectVersionEQ); a != nil {
+	if c.Target.SPIRV {
+		kind = "hip"
+	} else if a := c.Args.Last(opt.McodeObjectVersionEQ); a != nil {
 		if version, _ := gpu.CodeObjectVersion(c.Release, a.Value()); version < 4 {
 			kind = "hip"
 		}
@@ -104,7 +110,7 @@ func bundleFatbin(c *toolchain.Command, output jobs.File) {
 		targets += "-gnu"
 	}
 	for _, in := range c.Inputs {
-		t := c.Triple
+		t := in.ToolChain.Common().Triple
 		targets += "," + strings.Join([]string{kind, t.ArchName, t.Vendor, t.OS, t.Env, in.Action.Arch.Name}, "-")
 	}
 	c.Add("-type=o", "-bundle-align=4096", targets, "-input=/dev/null")

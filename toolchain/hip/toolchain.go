@@ -1,19 +1,17 @@
 package hip
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gdriver/gdriver/actions"
 	"github.com/gdriver/gdriver/diag"
-	"github.com/gdriver/gdriver/internal/base/rawpath"
 	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
+	"github.com/gdriver/gdriver/toolchain/internal/codegen"
 	"github.com/gdriver/gdriver/toolchain/internal/instrument"
 )
 
@@ -35,9 +33,14 @@ func NewToolChain(c *toolchain.Context, triple toolchain.Triple, host toolchain.
 func (*ToolChain) Linker() toolchain.Tool { return Linker{} }
 
 // TranslateArgs makes -mcpu= name the bound architecture.
-func (tc *ToolChain) TranslateArgs(args *options.Args, arch string, _ actions.OffloadKind) *options.Args {
-	args = tc.WithArch(instrument.FilterAMDGPU(&tc.Base, args, arch), opt.McpuEQ, arch)
-	if arch != "" || tc.Has(release.OneAMDGPUToolChain) {
+func (tc *ToolChain) TranslateArgs(args *options.Args, arch string, device actions.OffloadKind) *options.Args {
+	own := instrument.FilterAMDGPU(&tc.Base, args, arch)
+	if view := tc.Aux.TranslateArgs(args, arch, device); view != args && !tc.Has(release.OneAMDGPUToolChain) {
+		view.Append(own.All()...)
+		own = view
+	}
+	args = tc.WithArch(own, opt.McpuEQ, arch)
+	if arch != gpu.AMDSPIRV && (arch != "" || tc.Has(release.OneAMDGPUToolChain)) {
 		tc.checkTargetID(args) // without an architecture, that of the host's -mcpu=
 	}
 	if tc.Has(release.HIPLinkPartitions) && !args.Has(opt.FltoPartitionsEQ) {
@@ -73,7 +76,11 @@ func (tc *ToolChain) AddTargetOptions(c *toolchain.Command) {
 	if !c.Has(release.AlwaysVariadics) {
 		c.Because(toolchain.Rule("HIP's headers declare variadic functions"), "-fcuda-allow-variadic-functions")
 	}
-	hideSymbols(c)
+	if tc.Target.SPIRV {
+		addSPIRVOptions(c)
+		return
+	}
+	codegen.HideSymbols(c)
 	if !wantsLibraries(c) {
 		return
 	}
@@ -111,19 +118,12 @@ func (tc *ToolChain) defaultLibraries(c *toolchain.Command) []library {
 
 // namedLibraries finds those of --hip-device-lib=, which replace the default ones.
 func namedLibraries(c *toolchain.Command, named []*options.Arg) []library {
-	dirs := c.InputArgs.Values(opt.RocmDeviceLibPathEQ)
-	if list := c.Getenv("HIP_DEVICE_LIB_PATH"); list != "" {
-		for dir := range strings.SplitSeq(list, ":") {
-			dirs = append(dirs, cmp.Or(dir, "."))
-		}
-	}
 	var list []library
 	for _, a := range named {
-		i := slices.IndexFunc(dirs, func(dir string) bool { return c.Exists(rawpath.Join(dir, a.Value())) })
-		if i < 0 {
+		if path := codegen.FindHIPLibrary(c, a.Value()); path == "" {
 			c.Report(msg.NoSuchFile, a.Value())
 		} else {
-			list = append(list, library{path: rawpath.Join(dirs[i], a.Value()), reason: c.ReasonFor(a)})
+			list = append(list, library{path: path, reason: c.ReasonFor(a)})
 		}
 	}
 	return list

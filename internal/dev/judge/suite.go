@@ -16,10 +16,16 @@ func (j *Judge) Suite(ctx context.Context, words ...string) ([]corpus.Case, erro
 	switch name, rest := words[0], words[1:]; {
 	case name == "written" && len(rest) == 0:
 		return corpus.Written(), nil
-	case name == "mix" && len(rest) == 2:
+	case name == "mix" && (len(rest) == 2 || len(rest) == 3):
 		seed, seedErr := strconv.ParseUint(rest[0], 10, 64)
 		count, countErr := strconv.Atoi(rest[1])
-		return corpus.Mix(seed, count), errors.Join(seedErr, countErr)
+		mix := corpus.Mix
+		if at := slices.IndexFunc(corpus.Families(), func(f corpus.Family) bool { return f.Name == rest[len(rest)-1] }); at >= 0 {
+			mix = corpus.Families()[at].Mix
+		} else if len(rest) == 3 {
+			break
+		}
+		return mix(seed, count), errors.Join(seedErr, countErr)
 	case name == "valued":
 		return sweep(corpus.Valued(), false, rest)
 	case name == "sweep", name == "wrapped":
@@ -32,14 +38,20 @@ func (j *Judge) Suite(ctx context.Context, words ...string) ([]corpus.Case, erro
 		}
 		return sweep(options, name == "wrapped", rest)
 	}
-	return nil, fmt.Errorf("%q is none of: written, mix SEED COUNT, sweep [LINE...], valued [LINE...], wrapped [LINE...]", strings.Join(words, " "))
+	return nil, fmt.Errorf("%q is none of: written, mix SEED COUNT [windows|i386|spirv], sweep [LINE...], valued [LINE...], wrapped [LINE...]", strings.Join(words, " "))
 }
 
-// sweep takes the named lines, or else all that have a wrapper, or all that have none.
+// sweep takes the named lines, or else all of Linux's that have a wrapper, or all that have none.
 func sweep(options []string, wrapped bool, names []string) ([]corpus.Case, error) {
 	var cases []corpus.Case
 	var known []string
-	for _, line := range corpus.Lines() {
+	lines := corpus.Lines()
+	if len(names) > 0 {
+		for _, f := range corpus.Families() {
+			lines = append(lines, f.Lines...)
+		}
+	}
+	for _, line := range lines {
 		if (line.Wrapper != "") != wrapped {
 			continue
 		}

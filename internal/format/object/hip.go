@@ -9,6 +9,7 @@ import (
 	"github.com/gdriver/gdriver/internal/base/span"
 	"github.com/gdriver/gdriver/internal/format/archive"
 	"github.com/gdriver/gdriver/internal/format/bundle"
+	"github.com/gdriver/gdriver/internal/format/coff"
 	"github.com/gdriver/gdriver/internal/format/elf"
 	"github.com/gdriver/gdriver/internal/format/offloadbin"
 )
@@ -69,6 +70,9 @@ func ReadHIP(path string, r io.ReaderAt, size int64) (HIPInfo, error) {
 }
 
 func (info *HIPInfo) add(data span.Span) error {
+	if coff.Is(data) {
+		return info.addCOFF(data)
+	}
 	entries, err := BundleEntries(data)
 	if err != nil {
 		return err
@@ -84,15 +88,36 @@ func (info *HIPInfo) add(data span.Span) error {
 		return nil
 	}
 	for _, s := range symbols {
-		switch {
-		case !IsHIPSymbol(s.Name):
-		case s.Undefined:
-			info.Undefined = append(info.Undefined, s.Name)
-		default:
-			info.Defined = append(info.Defined, s.Name)
-		}
+		info.addSymbol(s.Name, s.Undefined)
 	}
 	return err
+}
+
+func (info *HIPInfo) addCOFF(data span.Span) error {
+	f, err := coff.Parse(data)
+	if err != nil {
+		return err
+	}
+	for _, s := range f.Sections {
+		if id, ok := strings.CutPrefix(s.Name, bundle.Magic); ok {
+			info.BundleIDs = append(info.BundleIDs, id)
+		}
+	}
+	symbols, err := f.Symbols()
+	for _, s := range symbols {
+		info.addSymbol(s.Name, s.Undefined)
+	}
+	return err
+}
+
+func (info *HIPInfo) addSymbol(name string, isUndefined bool) {
+	switch {
+	case !IsHIPSymbol(name):
+	case isUndefined:
+		info.Undefined = append(info.Undefined, name)
+	default:
+		info.Defined = append(info.Defined, name)
+	}
 }
 
 // BundleEntries returns the entries, the host's included, of a bundle in ELF,

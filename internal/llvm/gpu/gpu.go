@@ -194,6 +194,12 @@ func CubinRunsOn(built, target string) bool {
 	return built == target || err == nil && from/10 == to/10 && from <= to
 }
 
+// AMDSPIRV is the name under which AMD's SPIR-V stands among the architectures, and Generic that of any other.
+const (
+	AMDSPIRV = "amdgcnspirv"
+	Generic  = "generic"
+)
+
 // Names lists the processors, without their code names.
 func (t Table) Names() (names []string) {
 	for _, family := range families {

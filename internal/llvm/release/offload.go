@@ -39,6 +39,11 @@ var (
 	RelocatableHIP    = since(22, "release-offload-hip", "the new offload driver heeds -fhip-emit-relocatable")
 	UnbundledHost     = since(22, "release-offload-hip", "--no-gpu-bundle-output also keeps the host's output apart from the devices'")
 	BundledAssembly   = since(23, "release-offload-hip", "under -S the new offload driver bundles HIP's host and device assembly")
+	DeviceOfEachArch  = since(23, "release-spirv", "the old offload driver files amdgcnspirv under its own triple, after AMDGCN's architectures")
+	EffectiveTriples  = since(23, "release-windows", "bindings and bundles name a Windows host by its triple with the version of Visual C++")
+	SPIRVAsAMDGPU     = since(23, "release-spirv", "-mcode-object-version= reaches amdgcnspirv")
+	SPIRVLibraries    = since(23, "release-spirv", "SPIR-V without LTO is linked as a library that may have undefined symbols")
+	SPIRVBackend      = since(23, "release-spirv", "LLVM's back end makes amdgcnspirv's SPIR-V by default, in place of the translator")
 	ToolChainLTO      = since(23, "release-offload-lto", "each toolchain reads the LTO options for itself, so -Xarch_ can hold them, and AMDGPU devices get -flto=full by default")
 )
 

@@ -55,7 +55,9 @@ const (
 	openMPOnGPUs = "clang -fopenmp --cuda-path=$CUDA --rocm-path=$ROCM --libomptarget-nvptx-bc-path=$OMPBC --libomptarget-amdgpu-bc-path=$OMPBC"
 )
 
-var models = [...]struct{ start, suffix, archs, flags string }{
+type model struct{ start, suffix, archs, flags string }
+
+var models = [...]model{
 	{"clang++ --cuda-path=$CUDA", "cu", "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_90a sm_100 sm_120",
 		gpuFlags + "-Xcuda-ptxas -v\n--cuda-include-ptx=all\n--cuda-noopt-device-debug\n-fcuda-short-ptr"},
 	{"clang++ --rocm-path=$ROCM", "hip", "gfx906 gfx908:xnack- gfx90a gfx942:sramecc+ gfx1030 gfx1100 gfx1201",
@@ -71,18 +73,19 @@ func Mix(seed uint64, count int) []Case {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var cases []Case
 	for range count {
-		cases = append(cases, mixOne(random))
+		cases = append(cases, models[random.IntN(len(models))].mix(random))
 	}
 	return cases
 }
 
-func mixOne(random *rand.Rand) Case {
+func pick(random *rand.Rand, list, separator string) string {
+	choices := strings.Split(list, separator)
+	return choices[random.IntN(len(choices))]
+}
+
+func (model model) mix(random *rand.Rand) Case {
 	const mostFlags, mostArchs = 7, 3
-	pick := func(list, separator string) string {
-		choices := strings.Split(list, separator)
-		return choices[random.IntN(len(choices))]
-	}
-	model := models[random.IntN(len(models))]
+	pick := func(list, separator string) string { return pick(random, list, separator) }
 	flags := everydayFlags + strings.Repeat("\n"+model.flags, 2)
 	var words []string
 	for range 1 + random.IntN(mostFlags) {

@@ -67,7 +67,7 @@ func toolOf(argv []string) string {
 	}{
 		{"linker-wrapper", jobs.LinkerWrapper}, {"nvlink-wrapper", jobs.NVLink}, {"nvlink", jobs.NVLink},
 		{"offload-packager", jobs.Packager}, {"offload-binary", jobs.Packager}, {"offload-bundler", jobs.Bundler},
-		{"llvm-link", jobs.LLVMLink}, {"objcopy", jobs.Objcopy}, {"ar", jobs.Archiver}, {"as", jobs.Assembler},
+		{"llvm-link", jobs.LLVMLink}, {"llvm-spirv", jobs.Translator}, {"objcopy", jobs.Objcopy}, {"ar", jobs.Archiver}, {"as", jobs.Assembler},
 		{"ld", jobs.Linker}, {"lld", jobs.Linker}, {"clang", jobs.Driver}, {"clang++", jobs.Driver},
 	} {
 		if name == known.ending || strings.HasSuffix(name, "-"+known.ending) {
@@ -83,7 +83,7 @@ func toolOf(argv []string) string {
 
 // ToolNamed returns the tool that a job's Tool names, if gdriver knows it.
 func ToolNamed(name string) (jobs.Tool, bool) {
-	for tool := jobs.Compiler; tool <= jobs.Driver; tool++ {
+	for tool := jobs.Compiler; tool <= jobs.Optimizer; tool++ {
 		if name == tool.String() {
 			return tool, true
 		}
@@ -186,7 +186,7 @@ func (j *Job) place() {
 		}
 	case "bundler":
 		device = j.Value("-bundle-align=") != "" // only a fat binary is aligned
-	case "fatbinary", "packager", "llvm-link":
+	case "fatbinary", "packager", "llvm-link", "llvm-spirv", "opt":
 	default:
 		device = false
 	}
@@ -201,7 +201,7 @@ func (j *Job) inherit(list []Job) {
 		return
 	}
 	first := &list[j.Inputs[0].Writer]
-	if j.Tool == "as" || j.Tool == "cc1as" || j.Tool == "llvm-link" {
+	if j.Tool == "as" || j.Tool == "cc1as" || j.Tool == "llvm-link" || j.Tool == "llvm-spirv" || j.Tool == "opt" {
 		j.Side, j.Arch = max(j.Side, first.Side), cmp.Or(j.Arch, first.Arch)
 	}
 	otherSource := func(in Input) bool { return list[in.Writer].Source != first.Source }

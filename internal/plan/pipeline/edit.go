@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/base/winquote"
 	"github.com/gdriver/gdriver/internal/cmdline/equivalent"
 	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/options"
@@ -55,6 +56,13 @@ func edit(m machine.Machine, argv []string, origin string, change func([]string)
 	}
 	data, _ := m.ReadFile(origin)
 	data, _ = options.Decode(data)
+	if winquote.IsChosen(argv) && slices.Contains(argv, "@"+origin) {
+		var text []byte
+		for _, word := range change(winquote.Split(string(data))) {
+			text = append(text, winquote.Quote(word)+"\n"...)
+		}
+		return WithFile(m, origin, text), argv
+	}
 	var lines []string
 	for line := range strings.Lines(string(data)) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {

@@ -38,7 +38,9 @@ func (p *Pipeline) foresee(wrapper *Step) wrapperRun {
 	r := &forecast{Pipeline: p, wrapper: wrapper, run: wrapperRun{files: map[string]File{}}}
 	r.presumed = r.presumedImages()
 	wrapper.Err = r.plan()
-	if r.noteMissing(); wrapper.Err != nil {
+	if r.noteMissing(); errors.Is(wrapper.Err, linkplan.ErrNeedsLLVM) {
+		p.Notes = append(p.Notes, "The steps within step "+wrapper.ID+" are not shown: "+wrapper.Err.Error()+".")
+	} else if wrapper.Err != nil {
 		p.Notes = append(p.Notes, "The steps within step "+wrapper.ID+" end early: "+wrapper.Err.Error())
 	}
 	return r.run

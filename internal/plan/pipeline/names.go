@@ -50,7 +50,7 @@ func (n *names) file(f jobs.File) File {
 		return File{Name: f.Name}
 	}
 	if n.temps[f] == "" {
-		n.temps[f] = n.fresh(f.Name, f.Ext)
+		n.temps[f] = n.fresh(f.Name+f.Infix, f.Ext)
 	}
 	return File{Name: n.temps[f], IsTemp: true}
 }

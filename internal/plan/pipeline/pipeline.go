@@ -158,8 +158,10 @@ func deviceLane(target, arch string) string {
 }
 
 func toolName(job *jobs.Job) string {
-	if job.Tool == jobs.Linker && strings.HasSuffix(job.Program.Text, "lld") {
-		return "lld"
+	for _, name := range [...]string{"lld", "lld-link", "link.exe"} {
+		if job.Tool == jobs.Linker && strings.HasSuffix(job.Program.Text, name) {
+			return name
+		}
 	}
 	return job.Tool.String()
 }

@@ -49,6 +49,10 @@ func purposeOf(s *Step) string {
 		return "Wraps the bundle in a host object, so that the host linker can put it into the program."
 	case jobs.LLVMLink:
 		return "Merges bitcode files into one, so that code can be generated for all of it at once."
+	case jobs.Translator:
+		return "Turns bitcode into SPIR-V, which the GPU's runtime compiles when it loads it."
+	case jobs.Optimizer:
+		return "Rewrites in the bitcode what HIP has and SPIR-V cannot express."
 	case jobs.Archiver:
 		return "Collects the objects into a static library."
 	case jobs.Objcopy:

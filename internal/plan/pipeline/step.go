@@ -82,10 +82,10 @@ func (s *Step) Is(tools ...jobs.Tool) bool { return s.Job != nil && slices.Conta
 func (s *Step) OnDevice() bool { return s.Lane != hostLane && s.Lane != SharedLane }
 
 // OnNVIDIA reports whether that device is a GPU of NVIDIA's.
-func (s *Step) OnNVIDIA() bool { return triple.Parse(s.Triple).Arch == triple.NVPTX64 }
+func (s *Step) OnNVIDIA() bool { return triple.Parse(s.Triple).IsNVPTX() }
 
 // OnGPU reports whether the step makes code for a GPU.
-func (s *Step) OnGPU() bool { return triple.Parse(s.Triple).IsGPU() }
+func (s *Step) OnGPU() bool { return triple.OfAnyGPU(triple.Parse(s.Triple)) }
 
 // Target words what the step works for.
 func (s *Step) Target() string {

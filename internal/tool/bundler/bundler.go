@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/internal/base/atomicfile"
 	"github.com/gdriver/gdriver/internal/base/span"
 	"github.com/gdriver/gdriver/internal/format/bundle"
+	"github.com/gdriver/gdriver/internal/format/coff"
 	"github.com/gdriver/gdriver/internal/format/elf"
 	"github.com/gdriver/gdriver/internal/format/object"
 	"github.com/gdriver/gdriver/jobs"
@@ -42,6 +43,9 @@ func run(ctx context.Context, c jobs.Command, mayCompress bool) error {
 			return err
 		}
 		defer inputs[i].Release()
+		if err := checkFormat(inputs[i]); err != nil {
+			return err
+		}
 	}
 	var results []span.Content
 	switch {
@@ -65,6 +69,13 @@ func run(ctx context.Context, c jobs.Command, mayCompress bool) error {
 		return fmt.Errorf("%s: %w", o.inputs[0], err)
 	}
 	return err
+}
+
+func checkFormat(data span.Span) error {
+	if coff.Is(data) {
+		return fmt.Errorf("%w COFF objects", ErrNeedsLLVM)
+	}
+	return nil
 }
 
 func open(path string) (span.Span, error) {

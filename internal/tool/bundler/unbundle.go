@@ -94,6 +94,9 @@ func (o *options) unbundleArchive(data span.Span) ([]span.Content, error) {
 		return nil, fmt.Errorf("%w the host part of an archive", ErrNeedsLLVM)
 	}
 	a, err := archive.Parse(o.inputs[0], data)
+	if err == nil {
+		err = a.Each(func(_ archive.Member, member span.Span) error { return checkFormat(member) })
+	}
 	if err != nil {
 		return nil, err
 	}

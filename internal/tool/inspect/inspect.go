@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gdriver/gdriver/internal/base/span"
 	"github.com/gdriver/gdriver/internal/format/archive"
 	"github.com/gdriver/gdriver/internal/format/bitcode"
 	"github.com/gdriver/gdriver/internal/format/bundle"
+	"github.com/gdriver/gdriver/internal/format/coff"
 	"github.com/gdriver/gdriver/internal/format/elf"
 	"github.com/gdriver/gdriver/internal/format/fatbin"
 	"github.com/gdriver/gdriver/internal/format/object"
@@ -37,6 +40,7 @@ const (
 	Cubin        Format = "cubin"
 	Bitcode      Format = "bitcode"
 	PTX          Format = "ptx"
+	SPIRV        Format = "spirv"
 	NestedFatbin Format = "fatbin"
 	NVIDIALTO    Format = "nvidia-lto"
 	Text         Format = "text"
@@ -79,7 +83,7 @@ func Of(path string, data span.Span) ([]Image, error) {
 	switch format := object.Identify(data); {
 	case format == object.Archive:
 		err = found.archive(path, data)
-	case format == object.Other && bundle.TextComment(data) == "":
+	case format == object.Other && !coff.Is(data) && !data.HasPrefix(spirvMagic) && bundle.TextComment(data) == "":
 		err = errors.New("not an object, archive, library, executable or container of device code")
 	default:
 		err = found.file(Image{File: path}, data)
@@ -106,7 +110,16 @@ func (f *finder) archive(path string, data span.Span) error {
 	})
 }
 
+const spirvMagic = "\x03\x02\x23\x07"
+
 func (f *finder) file(at Image, data span.Span) error {
+	if coff.Is(data) {
+		return f.coff(at, data)
+	} else if data.HasPrefix(spirvMagic) {
+		at.Container, at.Kind, at.Triple = Bare, offloadbin.Kind(0).String(), "spirv64"
+		f.add(at, data)
+		return nil
+	}
 	switch object.Identify(data) {
 	case object.ELF:
 		return f.elf(at, data)
@@ -123,9 +136,27 @@ func (f *finder) file(at Image, data span.Span) error {
 	}
 }
 
-func holdsContainers(section string) bool {
-	return section == offloadbin.Section || section == offloadbin.RelocatableSection ||
-		section == ".nv_fatbin" || section == "__nv_relfatbin" || section == ".hip_fatbin"
+var containerSections = []string{offloadbin.Section, offloadbin.RelocatableSection, ".nv_fatbin", "__nv_relfatbin", ".hip_fatbin"}
+
+func holdsContainers(section string) bool { return slices.Contains(containerSections, section) }
+
+func (f *finder) coff(at Image, data span.Span) error {
+	file, err := coff.Parse(data)
+	if err != nil {
+		return err
+	}
+	for _, s := range file.Sections {
+		isCut := func(name string) bool { return name[:min(len(name), coff.NameInImage)] == s.Name }
+		if id, ok := strings.CutPrefix(s.Name, bundle.Magic); ok {
+			at.Section = s.Name
+			f.addBundled(at, bundle.Entry{ID: id, Data: s.Data})
+		} else if holdsContainers(s.Name) || file.IsImage && slices.ContainsFunc(containerSections, isCut) && object.Identify(s.Data) != object.Other {
+			if err := f.section(at, s.Name, s.Data); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (f *finder) elf(at Image, data span.Span) error {
@@ -271,6 +302,8 @@ func formatOf(head []byte) Format {
 	default:
 	}
 	switch {
+	case bytes.HasPrefix(head, []byte(spirvMagic)):
+		return SPIRV
 	case len(head) == 0 || bytes.IndexByte(head, 0) >= 0:
 		return Unknown
 	case bytes.Contains(head, []byte(".version ")) && bytes.Contains(head, []byte(".target ")):

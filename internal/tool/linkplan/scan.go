@@ -16,6 +16,7 @@ import (
 	"github.com/gdriver/gdriver/internal/format/ldargs"
 	"github.com/gdriver/gdriver/internal/format/object"
 	"github.com/gdriver/gdriver/internal/format/offloadbin"
+	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/internal/tool/linkinput"
 	"github.com/gdriver/gdriver/machine"
 )
@@ -53,6 +54,9 @@ type scanner struct {
 // read, but taken to be an object with those images. Warnings go to messages.
 func Scan(s *Settings, foreseen map[string][]Foreseen, messages io.Writer) (in *Inputs, err error) {
 	w := &scanner{Inputs: &Inputs{Settings: s}, foreseen: foreseen, messages: messages}
+	if triple.Parse(s.hostTriple).Normalize().IsMSVC() {
+		return nil, fmt.Errorf("%w for Windows", ErrNeedsLLVM)
+	}
 	args := slices.Clone(s.hostArgs)
 	for i, arg := range args {
 		if _, ok := foreseen[arg]; ok && (i == 0 || !ldargs.TakesValue(args[i-1])) {

@@ -9,6 +9,7 @@ import (
 	"github.com/gdriver/gdriver/internal/format/object"
 	"github.com/gdriver/gdriver/internal/format/offloadbin"
 	"github.com/gdriver/gdriver/internal/llvm/release"
+	"github.com/gdriver/gdriver/internal/llvm/triple"
 )
 
 // This file holds what a link has to know of the releases that made its objects.
@@ -67,8 +68,14 @@ func (s *source) compiler() string {
 	return "a clang that lists kernels as " + like.String()
 }
 
-// checkLinkable refuses what the release's driver cannot link, as its wrapper did that by itself.
+// checkLinkable refuses what the release's driver cannot link, as its wrapper did that by itself,
+// and what only that wrapper can pack or register.
 func (w *scanner) checkLinkable(g *Group) error {
+	if g.parsed().Arch == triple.SPIRV64 {
+		return fmt.Errorf("%w SPIR-V", ErrNeedsLLVM)
+	} else if triple.Parse(w.hostTriple).Is32Bit() {
+		return fmt.Errorf("%w device code for a 32-bit host", ErrNeedsLLVM)
+	}
 	if g.isNVPTX() && g.hasBitcode() && !w.release().Has(release.LinkersDoLTO) {
 		return fmt.Errorf("%w bitcode for %s", ErrNeedsLLVM, g.Target)
 	}

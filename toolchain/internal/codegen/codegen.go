@@ -3,6 +3,7 @@
 package codegen
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/gdriver/gdriver/actions"
@@ -74,7 +75,9 @@ func AddTLSDescriptors(c *toolchain.Command, word string) {
 	case a == nil && c.Triple.Arch == toolchain.AArch64 && c.Has(release.AArch64TLSDescriptors):
 		c.Because(toolchain.Rule("AArch64 reaches thread-local storage through descriptors"), word)
 	case a == nil:
-	case c.Triple.Arch != toolchain.X8664:
+	case c.Triple.IsX86() && !c.Triple.IsELF():
+		c.NotModelled(a.String() + " for Windows")
+	case !c.Triple.IsX86():
 		c.Reject(a.Spelling)
 	case a.Value() != "gnu" && (a.Value() != "gnu2" || !c.Has(release.X86TLSDescriptors)):
 		c.Report(msg.UnsupportedValueOnTarget, a.Spelling, a.Value(), c.Triple.String())
@@ -118,7 +121,7 @@ func AddOutlining(c *toolchain.Command, ltoPrefix string) {
 			c.Render(a)
 		}
 		add(a, "-enable-machine-outliner=never")
-	case a != nil && (c.Triple.Arch == toolchain.AArch64 || c.Triple.Arch == toolchain.X8664 && c.Has(release.OutlinerOnX86)):
+	case a != nil && (c.Triple.Arch == toolchain.AArch64 || c.Triple.IsX86() && c.Has(release.OutlinerOnX86)):
 		add(a, "-enable-machine-outliner")
 	case a != nil:
 		c.Report(noOutliner, c.Triple.ArchName)
@@ -171,7 +174,7 @@ func IsDWARFVersion(c *toolchain.Command, n int) bool {
 
 // DWARFVersion returns the version asked for, and the option that asked, if any.
 func DWARFVersion(c *toolchain.Command) (int, *options.Arg) {
-	version, cause := 5, c.Args.Last(opt.FdebugDefaultVersion)
+	version, cause := cmp.Or(c.DefaultDWARF, 5), c.Args.Last(opt.FdebugDefaultVersion)
 	if cause != nil {
 		n, ok := Unsigned(cause.Value())
 		if !ok || !IsDWARFVersion(c, n) {

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/options"
 	"github.com/gdriver/gdriver/toolchain"
@@ -22,6 +23,13 @@ func ReadRelocation(c *toolchain.Command) Relocation {
 	}
 	c.Args.Claim(opt.FnoRopi, opt.FnoRwpi)
 	a := c.Args.Last(opt.FPIC, opt.FnoPIC, opt.Fpic, opt.FnoPic, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
+	if a.Is(opt.FPIC, opt.Fpic, opt.FPIE, opt.Fpie) && c.Triple.IsMSVC() {
+		// Windows relocates a program when it loads it, and has no such kind of code.
+		if c.Report(msg.UnsupportedForTarget, a.Spelling, c.Triple.String()); c.Triple.Arch != toolchain.X8664 {
+			return Relocation{Model: "static"}
+		}
+		return Relocation{Level: 2, Model: "pic"}
+	}
 	if a != nil && !c.ForcesPIC {
 		r.Level, r.PIE, r.Cause = 0, a.Is(opt.FPIE, opt.Fpie), a
 		if a.Is(opt.FPIC, opt.FPIE) {

@@ -76,7 +76,7 @@ func (s *Sanitizers) dropForAMDGPU(a *options.Arg, add set) set {
 	if !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
 		return set{}
 	}
-	if add.has(address) && !hasXNACK(c.Base, c.Arch) {
+	if add.has(address) && (!c.Target.SPIRV || c.Target.AMDSPIRV) && !hasXNACK(c.Base, c.Arch) {
 		if !slices.Contains(c.WithoutASan, c.Arch) {
 			c.WithoutASan = append(c.WithoutASan, c.Arch)
 			refuseArch.report(c.Base, a, c.Arch)

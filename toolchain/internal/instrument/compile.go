@@ -17,14 +17,17 @@ var (
 
 // AddCompilerOptions adds to a cc1 command. It mirrors SanitizerArgs::addArgs.
 func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command) {
-	if c.Triple.Arch == toolchain.NVPTX64 || c.Triple.Arch == toolchain.AMDGCN && !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
+	if c.Triple.IsNVPTX() || c.Triple.Arch == toolchain.AMDGCN && !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
 		return
 	}
 	c.Job.Args = append(c.Job.Args, s.coverageWords...)
 	addLists(c, s.coverageLists)
-	if !c.Triple.IsGPU() {
+	if !c.Triple.IsGPU() && !c.Target.AMDSPIRV {
 		c.Job.Args = append(c.Job.Args, s.metadataWords...)
 		addLists(c, s.metadataLists)
+	}
+	if c.Triple.IsMSVC() {
+		s.addDependentLibraries(c)
 	}
 	if s.enabled.empty() {
 		return
@@ -49,7 +52,7 @@ func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command) {
 	if c.Triple.IsGPU() && s.option(kcfi, opt.FsanitizeKcfiArity) != nil {
 		c.Report(arityUnsupported, c.Triple.String())
 	}
-	if classes := s.enabled.kinds & cfi &^ cfiIcall; classes != 0 && !c.Args.Has(opt.FvisibilityEQ) {
+	if classes := s.enabled.kinds & cfi &^ cfiIcall; classes != 0 && !c.Triple.IsMSVC() && !c.Args.Has(opt.FvisibilityEQ) {
 		c.Report(msg.OnlyAllowedWith, s.blame(classes), "-fvisibility=")
 	}
 	if s.enabled.has(memtagStack) && !hasFeature(c.Job.Args, "+mte") {

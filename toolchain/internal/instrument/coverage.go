@@ -59,7 +59,7 @@ func (s *Sanitizers) parseCoverage() {
 		for _, i := range [...]int{inlineCounters, indirectCalls, traceCmp, pcTable} {
 			s.coverage[i] = s.because(fuzzer | fuzzerNoLink)
 		}
-		if !s.c.Triple.IsGPU() {
+		if s.c.Triple.IsCPU() && !s.c.Triple.IsMSVC() {
 			s.coverage[stackDepth] = s.coverage[pcTable]
 		}
 	}

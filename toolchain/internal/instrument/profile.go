@@ -95,6 +95,7 @@ func addInstrumentation(c *toolchain.Command, frontend, ir *options.Arg) {
 	}
 	if frontend != nil {
 		c.For(frontend, "-fprofile-instrument=clang")
+		addDependentLibrary(c, frontend, "profile")
 	}
 	if a := c.Args.Last(opt.FprofileGenerateColdFunctionCoverage, opt.FprofileGenerateColdFunctionCoverageEQ); a != nil {
 		c.For(a, "-mllvm", "--instrument-cold-function-only-path="+rawProfile(a), "-mllvm", "--pgo-instrument-cold-function-only",
@@ -111,6 +112,7 @@ func addInstrumentation(c *toolchain.Command, frontend, ir *options.Arg) {
 	} else if ir != nil {
 		c.For(ir, "-fprofile-instrument=llvm")
 	}
+	addDependentLibrary(c, ir, "profile")
 	if ir.Is(opt.FprofileGenerateEQ, opt.FcsProfileGenerateEQ) {
 		c.For(ir, "-fprofile-instrument-path="+rawProfile(ir))
 	}

@@ -48,7 +48,7 @@ type ROCm interface{ UsesROCmLibraries() bool }
 
 func supportedKinds(c *toolchain.Command) kinds {
 	const anywhere = trappable&^(cfiIcall|objcCast) | cfiCastStrict | kcfi | allocToken
-	if c.Triple.Arch == toolchain.AMDGCN && c.Has(release.GPUUndefinedChecks) {
+	if (c.Triple.Arch == toolchain.AMDGCN || c.Target.AMDSPIRV) && c.Has(release.GPUUndefinedChecks) {
 		return anywhere | address
 	}
 	if tc, ok := c.ToolChain.(ROCm); ok && tc.UsesROCmLibraries() && c.Has(release.OpenCLSanitizer) {
@@ -57,11 +57,23 @@ func supportedKinds(c *toolchain.Command) kinds {
 	const linux = anywhere | address | pointerCompare | pointerSubtract | kernelAddress | memory | thread | leak |
 		realtime | fuzzer | fuzzerNoLink | vptr | safeStack | scudo
 	const x86AndArm = linux | cfiIcall | shadowCallStack | hwaddress | kernelHwaddress | dataflow | typeAliasing
-	arch := c.Triple.Arch
+	host := c.Triple
 	if c.Aux != nil {
-		arch = c.Aux.Common().Triple.Arch
+		host = c.Aux.Common().Triple
 	}
-	switch arch {
+	if host.IsMSVC() {
+		kinds := anywhere&^cfiMfcall | cfiIcall | address | pointerCompare | pointerSubtract | fuzzer | fuzzerNoLink | shadowCallStack
+		if host.Arch == toolchain.AArch64 {
+			kinds |= memtag
+		}
+		if c.Host.Common().LinksAsGNU {
+			kinds = kinds&^(fuzzer|fuzzerNoLink) | cfiMfcall
+		}
+		return kinds
+	}
+	switch host.Arch {
+	case toolchain.X86:
+		return linux&^thread | cfiIcall
 	case toolchain.X8664:
 		return x86AndArm | kernelMemory | numerical
 	case toolchain.AArch64:
@@ -142,6 +154,9 @@ func (s *Sanitizers) parse() {
 	s.parseTuning()
 
 	s.shared = c.Args.Winner(opt.SharedLibsan, opt.StaticLibsan)
+	if c.Triple.IsMSVC() && c.Args.Winner(opt.StaticLibsan, opt.SharedLibsan) != nil {
+		c.NotModelled("-static-libsan for Windows")
+	}
 	s.link = c.Args.Enabled(opt.FsanitizeLinkRuntime, opt.FnoSanitizeLinkRuntime, !c.Args.Has(opt.R) || !c.Has(release.PartialLinkLacksRuntimes))
 	s.linkCXX = c.Args.Enabled(opt.FsanitizeLinkCxxRuntime, opt.FnoSanitizeLinkCxxRuntime, c.Mode == toolchain.ModeGXX)
 	if a := c.Args.Last(opt.FmemoryProfile, opt.FmemoryProfileEQ, opt.FnoMemoryProfile); !a.Is(opt.FnoMemoryProfile) {
@@ -259,7 +274,7 @@ func (s *Sanitizers) enable(a *options.Arg, add set) {
 			s.diagnosed.kinds |= k
 		}
 	}
-	if c.Triple.Arch == toolchain.AMDGCN && c.Has(release.GPUUndefinedChecks) {
+	if (c.Triple.Arch == toolchain.AMDGCN || c.Target.SPIRV) && c.Has(release.GPUUndefinedChecks) {
 		if tc, ok := c.ToolChain.(ROCm); !ok {
 			add = s.dropForAMDGPU(a, add)
 		} else if tc.UsesROCmLibraries() && add.has(address) && !hasXNACK(c.Base, c.Args.Value(opt.McpuEQ)) {

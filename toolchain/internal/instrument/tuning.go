@@ -207,7 +207,12 @@ func (s *Sanitizers) tuneAddress() {
 	s.tune(s.byDefault(s.widened(address, kernelAddress, release.KernelUseAfterScope), opt.FsanitizeAddressUseAfterScope, opt.FnoSanitizeAddressUseAfterScope), "-fsanitize-address-use-after-scope")
 	s.tune(s.flag(address, opt.FsanitizeAddressPoisonCustomArrayCookie, opt.FnoSanitizeAddressPoisonCustomArrayCookie), "-fsanitize-address-poison-custom-array-cookie")
 	s.tune(s.byDefault(address, opt.FsanitizeAddressGlobalsDeadStripping, opt.FnoSanitizeAddressGlobalsDeadStripping), "-fsanitize-address-globals-dead-stripping")
-	s.tune(s.turnedOff(address, opt.FsanitizeAddressUseOdrIndicator, opt.FnoSanitizeAddressUseOdrIndicator), "-fno-sanitize-address-use-odr-indicator")
+	noIndicator := s.turnedOff(address, opt.FsanitizeAddressUseOdrIndicator, opt.FnoSanitizeAddressUseOdrIndicator)
+	// COFF lacks the weak definitions that the indicators need.
+	if s.c.Triple.IsMSVC() && s.c.Args.Peek(opt.FsanitizeAddressUseOdrIndicator, opt.FnoSanitizeAddressUseOdrIndicator) == nil {
+		noIndicator = s.because(allKinds)
+	}
+	s.tune(noIndicator, "-fno-sanitize-address-use-odr-indicator")
 	if pairs := s.named.without(s.removed); s.named.has(address) {
 		if pairs.has(pointerCompare) {
 			s.tune(s.because(pointerCompare), "-mllvm", "-asan-detect-invalid-pointer-cmp")

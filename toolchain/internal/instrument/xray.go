@@ -38,8 +38,8 @@ func parseXRay(c *toolchain.Command) *xray {
 		base.XRayChecked = true
 	}
 	x := &xray{instrument: a, shared: c.Args.Winner(opt.FxrayShared, opt.FnoXrayShared)}
-	if c.Triple.IsGPU() {
-		c.Reject(a.Spelling)
+	if !c.Triple.IsCPU() || c.Triple.Is32Bit() || !c.Triple.IsELF() {
+		c.RejectPlainly(a.Spelling)
 	}
 	if x.shared != nil {
 		if arch := c.Triple.Arch; arch != toolchain.X8664 && arch != toolchain.AArch64 {

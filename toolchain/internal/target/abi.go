@@ -14,7 +14,7 @@ var libraryLacksABI = diag.Message{Severity: diag.Warning, Groups: "unsupported-
 // CheckABI reads -mabi= when a Linux toolchain is made. oldGCC says that libstdc++ is
 // older than 12.1, the first with IEEE long double on PowerPC.
 func CheckABI(b *toolchain.Base, oldGCC bool) {
-	if b.Triple.Arch == toolchain.X8664 {
+	if b.Triple.IsX86() {
 		return
 	}
 	abi := b.InputArgs.Value(opt.MabiEQ)

@@ -21,7 +21,7 @@ func AddCodeModel(c *toolchain.Command, static bool) {
 	if a != nil && hasCodeModel(c, model) {
 		c.For(a, "-mcmodel="+model)
 	} else if a != nil {
-		c.Report(msg.UnsupportedValueOnTarget, a.Spelling, model, c.Triple.Normalize().String())
+		c.Report(msg.UnsupportedValueOnTarget, a.Spelling, model, toolchain.ParseTriple(c.EffectiveTriple()).Normalize().String())
 	}
 	if c.Triple.Arch != toolchain.X8664 {
 		return
@@ -45,6 +45,8 @@ func hasCodeModel(c *toolchain.Command, model string) bool {
 	switch c.Triple.Arch {
 	case toolchain.X8664:
 		return common || model == "medium" || model == "kernel" || model == "tiny" && !c.Has(release.NoTinyX86)
+	case toolchain.X86:
+		return false
 	case toolchain.AArch64:
 		return common || model == "tiny"
 	case toolchain.PPC64LE:

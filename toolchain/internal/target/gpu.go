@@ -24,8 +24,10 @@ func amdTargetID(args *options.Args) *options.Arg {
 }
 
 func gpuCPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) string {
-	if t.Arch == toolchain.NVPTX64 {
+	if t.IsNVPTX() {
 		return args.Value(opt.MarchEQ)
+	} else if t.Arch == toolchain.SPIRV64 {
+		return ""
 	}
 	if p := gpu.Of(c.Release).FindAMD(amdTargetID(args).Value()); p != nil {
 		return p.Name
@@ -36,6 +38,8 @@ func gpuCPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) string
 func gpuFeatures(c *toolchain.Command, t toolchain.Triple, args *options.Args) []jobs.Word {
 	if t.Arch == toolchain.AMDGCN {
 		return amdFeatures(c, args)
+	} else if t.Arch == toolchain.SPIRV64 {
+		return nil
 	}
 	if a := args.Last(opt.CudaFeatureEQ); a != nil {
 		return jobs.Words(c.ReasonFor(a), a.Value())

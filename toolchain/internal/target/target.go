@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/options"
@@ -16,8 +17,8 @@ import (
 // mirrors getCPUName. The triple and arguments may be the host's in a device job.
 func CPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) jobs.Word {
 	switch t.Arch {
-	case toolchain.X8664:
-		return x86CPU(c, args)
+	case toolchain.X8664, toolchain.X86:
+		return x86CPU(c, t, args)
 	case toolchain.AArch64:
 		return aarch64CPUName(c, args)
 	case toolchain.PPC64LE:
@@ -35,7 +36,7 @@ func CPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) jobs.Word
 func Features(c *toolchain.Command, t toolchain.Triple, args *options.Args, forAssembler bool) []jobs.Word {
 	f := features{c: c, triple: t, args: args}
 	switch t.Arch {
-	case toolchain.X8664:
+	case toolchain.X8664, toolchain.X86:
 		f.x86()
 	case toolchain.AArch64:
 		f.aarch64(forAssembler)
@@ -71,6 +72,18 @@ func (f *features) add(a *options.Arg, names ...string) {
 	if a != nil {
 		f.words = append(f.words, jobs.Words(f.c.ReasonFor(a), names...)...)
 	}
+}
+
+// reject takes nil too.
+func (f *features) reject(a *options.Arg) {
+	if a == nil {
+		return
+	}
+	triple := f.triple.Normalize().String()
+	if f.triple.IsMSVC() && f.triple == f.c.Triple {
+		triple = f.c.EffectiveTriple()
+	}
+	f.c.Report(msg.UnsupportedForTarget, a.Spelling, triple)
 }
 
 // reserve keeps the compiler from using the register of an -ffixed- option, which may be nil.
@@ -115,7 +128,7 @@ func AddCompilerOptions(c *toolchain.Command) {
 		c.Because(feature.Reason, "-target-feature", feature.Text)
 	}
 	switch c.Triple.Arch {
-	case toolchain.X8664:
+	case toolchain.X8664, toolchain.X86:
 		addX86Options(c)
 	case toolchain.AArch64:
 		addAArch64Options(c)
@@ -134,7 +147,7 @@ func disableRedZone(c *toolchain.Command) {
 // AddAssemblerOptions adds the architecture's own options to a cc1as command.
 func AddAssemblerOptions(c *toolchain.Command) {
 	switch c.Triple.Arch {
-	case toolchain.X8664:
+	case toolchain.X8664, toolchain.X86:
 		AddBranchAlignment(c, "")
 		addAssemblySyntax(c)
 	case toolchain.AArch64:
@@ -147,6 +160,8 @@ func AddGNUAssemblerOptions(c *toolchain.Command) {
 	switch c.Triple.Arch {
 	case toolchain.X8664:
 		c.Because(toolchain.Rule("the target is x86-64"), "--64")
+	case toolchain.X86:
+		c.Because(toolchain.Rule("the target is 32-bit x86"), "--32")
 	case toolchain.AArch64:
 		c.Because(toolchain.Rule("the target is little-endian"), "-EL")
 		c.Last(opt.MarchEQ)

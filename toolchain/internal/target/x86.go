@@ -22,18 +22,28 @@ var (
 	badBranchKind   = diag.Message{Severity: diag.Error, Format: "invalid argument '%0' to -malign-branch=; each element must be one of: %1"}
 )
 
-func x86CPU(c *toolchain.Command, args *options.Args) jobs.Word {
+func x86CPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) jobs.Word {
 	if a := args.Last(opt.MarchEQ); a != nil {
 		if name := orNative(c, a.Value()); a.Value() != "native" || name != "generic" {
 			return jobs.Word{Text: name, Reason: c.ReasonFor(a)}
 		}
 	}
+	if t.Is32Bit() {
+		if c.Clang.I386CPU == "" {
+			c.NotModelled("i386 without -march=, on a snapshot that has not recorded clang's default")
+		}
+		return jobs.Word{Text: c.Clang.I386CPU, Reason: toolchain.Setting("this clang takes that processor for 32-bit x86, and -march= names no other")}
+	}
 	return jobs.Word{Text: "x86-64", Reason: toolchain.Rule("every x86-64 processor runs this baseline, and -march= names no other")}
 }
 
 func (f *features) x86() {
-	if a := f.args.Last(opt.MabiEQ); a != nil && a.Value() != "sysv" {
-		f.c.Report(msg.UnsupportedForTarget, a.Spelling, f.triple.Normalize().String())
+	abi := "sysv"
+	if f.triple.IsMSVC() {
+		abi = "ms"
+	}
+	if a := f.args.Last(opt.MabiEQ); a != nil && a.Value() != abi {
+		f.reject(a)
 	}
 	if a := f.args.Last(opt.MarchEQ); a.Value() == "native" {
 		f.add(a, nativeHost(f.c).features(f.c.Release.Number())...)
@@ -90,14 +100,13 @@ func (f *features) avx10WithWidth(a *options.Arg) {
 // x86FixedRegisters reserves registers. Those from r16 on need APX, and a processor that
 // has it is not enough.
 func (f *features) x86FixedRegisters() {
-	reject := func(a *options.Arg) {
-		if a != nil {
-			f.c.Report(msg.UnsupportedForTarget, a.Spelling, f.triple.Normalize().String())
-		}
+	reject, narrow, wide := f.reject, f.reject, f.reserve
+	if f.triple.Is32Bit() {
+		narrow, wide = wide, narrow
 	}
-	reject(f.args.Last(opt.FfixedEdi))
+	narrow(f.args.Last(opt.FfixedEdi))
 	for _, id := range [...]opt.ID{opt.FfixedR8, opt.FfixedR9, opt.FfixedR10, opt.FfixedR11, opt.FfixedR12, opt.FfixedR13, opt.FfixedR14, opt.FfixedR15} {
-		f.reserve(f.args.Last(id))
+		wide(f.args.Last(id))
 	}
 	extended := reject
 	for a := range f.args.Each(opt.MapxFeaturesEQ, opt.MnoApxFeaturesEQ) {
@@ -124,6 +133,9 @@ var apxFeatures = map[string]release.Range{
 
 func (f *features) x86Option(a *options.Arg) {
 	feature := featureOf(a)
+	if f.triple.Is32Bit() && a.Is(opt.Mapxf, opt.MapxFeaturesEQ, opt.Muintr) {
+		f.reject(a)
+	}
 	switch sign := feature[:1]; a.ID {
 	case opt.MgeneralRegsOnly:
 		f.add(a, "-x87", "-mmx", "-sse")
@@ -134,7 +146,10 @@ func (f *features) x86Option(a *options.Arg) {
 		f.add(a, feature)
 	case opt.Mapxf, opt.MnoApxf: // in most releases, these are aliases of the next two
 		for _, part := range [...]string{"egpr", "ndd", "ccmp", "nf", "zu", "push2pop2", "ppx"} {
-			f.add(a, sign+part)
+			// Windows cannot unwind through the last two.
+			if !f.triple.IsMSVC() || part != "push2pop2" && part != "ppx" || f.c.Has(release.WindowsAPX) {
+				f.add(a, sign+part)
+			}
 		}
 	case opt.MapxFeaturesEQ, opt.MnoApxFeaturesEQ:
 		for _, part := range a.Values {

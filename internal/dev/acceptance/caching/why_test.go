@@ -61,12 +61,8 @@ func TestExplainMarksTheHits(t *testing.T) {
 		t.Errorf("an empty cache has hits:\n%s", out)
 	}
 	// Three passes, and for each architecture ptxas and nvlink, then fatbinary.
-	for format, mark := range map[string]string{"text": "Cache hit", "dot": "cache hit", "html": `class="row cached"`} {
-		want := 8
-		if format == "html" {
-			want = 5 // the wrapper's rows have a further class
-		}
-		if out := r.Run("FORMAT=--format=" + format + "; " + explain); strings.Count(out, mark) != want {
+	for format, mark := range map[string]string{"text": "Cache hit", "dot": "cache hit", "html": `"cache_hit":true`} {
+		if out := r.Run("FORMAT=--format=" + format + "; " + explain); strings.Count(out, mark) != 8 {
 			t.Errorf("%s has %d marks", format, strings.Count(out, mark))
 		}
 	}
