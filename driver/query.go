@@ -39,7 +39,7 @@ var (
 		{opt.PrintMultiLib, (*planner).multilibs},
 		{opt.PrintMultiDirectory, (*planner).multilibDir},
 		{opt.PrintTargetTriple, (*planner).hostTriple},
-		{opt.PrintEffectiveTriple, (*planner).hostTriple},
+		{opt.PrintEffectiveTriple, (*planner).effectiveTriple},
 		{opt.PrintTargets, nil},
 		{opt.PrintSupportedCpus, nil},
 		{opt.PrintSupportedExtensions, nil},
@@ -107,6 +107,13 @@ func (p *planner) banner() string {
 
 func (p *planner) hostTriple(string) string { return p.Host.Common().Triple.String() + "\n" }
 
+func (p *planner) effectiveTriple(string) string {
+	if host, ok := p.Host.(toolchain.Microsoft); ok {
+		return host.VersionedTriple(p.DriverArgs) + "\n"
+	}
+	return p.hostTriple("")
+}
+
 func (p *planner) searchDirs(string) string {
 	host := p.Host.Common()
 	return "programs: =" + strings.Join(slices.Concat(p.PrefixDirs, host.ProgramPaths), ":") +
@@ -152,7 +159,10 @@ func (p *planner) runtimeLibrary(string) string {
 }
 
 // multilibHost is a host whose libraries may come in several variants.
-type multilibHost interface{ Multilibs() []string }
+type multilibHost interface {
+	Multilibs() []string
+	MultilibDir() string
+}
 
 func (p *planner) multilibs(string) string {
 	if host, ok := p.Host.(multilibHost); ok && len(host.Multilibs()) > 0 {
@@ -162,8 +172,8 @@ func (p *planner) multilibs(string) string {
 }
 
 func (p *planner) multilibDir(string) string {
-	if _, ok := p.Host.(multilibHost); ok {
-		return ".\n"
+	if host, ok := p.Host.(multilibHost); ok {
+		return host.MultilibDir() + "\n"
 	}
 	return ""
 }

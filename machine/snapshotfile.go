@@ -3,7 +3,6 @@ package machine
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,19 +21,6 @@ const (
 	unmarkedHeader = "gdriver snapshot 1"
 	endSection     = "end"
 )
-
-//go:embed sample.txtar
-var sampleText []byte
-
-// Sample returns the built-in machine: Debian 12 with clang 22, GCC 12, CUDA 12.9,
-// ROCm and the OpenMP GPU runtimes.
-func Sample() *Snapshot {
-	s, err := ParseSnapshot("sample", sampleText)
-	if err != nil {
-		panic(err) // the file is compiled in, and a test parses it
-	}
-	return s
-}
 
 // ParseSnapshot reads the format that docs/formats.md describes. Errors start with
 // name and a line number.

@@ -147,3 +147,10 @@ func Hash(data []byte) string {
 	sum := md5.Sum(data)
 	return strconv.FormatUint(binary.LittleEndian.Uint64(sum[:]), 16)
 }
+
+// ForSharedLibrary takes out the options that stand against the shared library into which
+// an OpenMP device's code is linked, and returns apart those that ask for one.
+func ForSharedLibrary(args *options.Args) (rest *options.Args, added []*options.Arg) {
+	rest = args.Without(opt.Shared, opt.Dynamic, opt.Static, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
+	return rest, []*options.Arg{options.New(nil, opt.Shared), options.New(nil, opt.FPIC)}
+}

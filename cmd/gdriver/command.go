@@ -71,7 +71,7 @@ type commandFlags struct {
 
 func addCommandFlags(flags *flag.FlagSet) *commandFlags {
 	c := &commandFlags{flags: flags}
-	flags.StringVar(&c.machine, "machine", "", "plan against this snapshot, or \"sample\" for the built-in one")
+	flags.StringVar(&c.machine, "machine", "", "plan against this snapshot, or the built-in \"sample\" or \"windows\"")
 	addReleaseFlag(flags, &c.release)
 	flags.StringVar(&c.command, "command", "", "the command line as one string, in place of -- ARGS")
 	flags.StringVar(&c.from, "from", "", "take the command lines of this compile_commands.json")

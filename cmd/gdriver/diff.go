@@ -57,7 +57,7 @@ func runDiff(ctx context.Context, p *process, args []string) int {
 	})
 	flags.BoolVar(&d.asJSON, "json", false, "print JSON")
 	flags.DurationVar(&d.Patience, "timeout", 0, "the `time` after which a real clang counts as hanging (default: 2m, or 10s for each of many commands)")
-	flags.StringVar(&d.command.machine, "machine", "", "have both sides plan against this snapshot, or \"sample\"")
+	flags.StringVar(&d.command.machine, "machine", "", "have both sides plan against this snapshot, \"sample\" or \"windows\"")
 	flags.StringVar(&d.command.command, "command", "", "with --releases: the command line as one string, in place of -- ARGS")
 	addReleaseFlag(flags, &d.command.release)
 	flags.StringVar(&d.releases, "releases", "", "compare each release of this `range`, such as 18-23, with the next")

@@ -20,7 +20,7 @@ import (
 // choice says which clang is modelled, and on which machine. The zero one is this machine's
 // default clang.
 type choice struct {
-	snapshot string // a file, or "sample"
+	snapshot string // a file, or the name of a built-in machine
 	path     string // of a clang on this machine
 	release  int
 }
@@ -109,7 +109,10 @@ func readSnapshot(name string) (*machine.Snapshot, error) {
 		return machine.Sample(), nil
 	}
 	data, err := machine.Live{}.ReadFile(name)
-	if err != nil {
+	// A snapshot of the user's may be called "windows".
+	if builtIn := machine.BuiltIn(name); err != nil && builtIn != nil {
+		return builtIn, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the snapshot %s: %s", name, machine.Describe(err))
 	}
 	return machine.ParseSnapshot(name, data)

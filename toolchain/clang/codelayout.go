@@ -102,7 +102,8 @@ func onlyX86AndAArch64(c *cc1, a *options.Arg) bool {
 }
 
 func basicBlockSections(c *cc1) {
-	if a := c.Args.Last(opt.FbasicBlockAddressMap, opt.FnoBasicBlockAddressMap); onlyX86AndAArch64(c, a) && a.Is(opt.FbasicBlockAddressMap) {
+	isForCOFF := c.Triple.IsMSVC() && c.Triple.IsX86() && c.Has(release.WindowsBlockMap)
+	if a := c.Args.Last(opt.FbasicBlockAddressMap, opt.FnoBasicBlockAddressMap); (isForCOFF || onlyX86AndAArch64(c, a)) && a.Is(opt.FbasicBlockAddressMap) {
 		c.Render(a)
 	}
 	a := c.Args.Last(opt.FbasicBlockSectionsEQ)

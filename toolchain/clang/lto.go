@@ -66,6 +66,9 @@ func wholeProgram(c *cc1) {
 
 func fatObjects(c *cc1) {
 	if a := c.Args.Winner(opt.FfatLtoObjects, opt.FnoFatLtoObjects); a != nil && c.lto != toolchain.NoLTO {
+		if c.Triple.Arch == toolchain.SPIRV64 {
+			c.RejectPlainly(a.String())
+		}
 		// Clang gives the last word twice.
 		c.For(a, "-flto="+c.lto.String(), "-flto-unit", "-ffat-lto-objects", "-ffat-lto-objects")
 	}

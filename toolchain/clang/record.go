@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
 )
 
@@ -18,6 +19,9 @@ func recordCommandLine(c *cc1) {
 	}
 	if inSection != nil && !c.Triple.IsELF() {
 		c.Reject(inSection.String())
+	}
+	if c.Triple.IsAMDSPIRV() && c.Has(release.DeviceOfEachArch) {
+		c.NotModelled("a recorded command line for amdgcnspirv")
 	}
 	words := []string{c.Executable}
 	for _, a := range c.Args.All() {

@@ -150,7 +150,9 @@ func guardExtras(c *cc1) {
 			c.Report(msg.InvalidInteger, a.Name(), a.Value())
 		}
 	}
-	foreign{opt.MstackProtectorGuardRecord}.apply(c)
+	if a := c.Args.Last(opt.MstackProtectorGuardRecord); a != nil {
+		c.Reject(a.Spelling)
+	}
 }
 
 var aarch64GuardRegisters = [...]string{"sp_el0", "tpidrro_el0", "tpidr_el0", "tpidr_el1", "tpidr_el2", "far_el1", "far_el2"}

@@ -46,8 +46,7 @@ func (tc *ELF) TranslateArgs(args *options.Args, arch string, device actions.Off
 	if device != actions.OffloadOpenMP {
 		return args
 	}
-	out := args.Without(opt.Shared, opt.Dynamic, opt.Static, opt.FPIE, opt.FnoPIE, opt.Fpie, opt.FnoPie)
-	forLibrary := []*options.Arg{options.New(nil, opt.Shared), options.New(nil, opt.FPIC)}
+	out, forLibrary := toolchain.ForSharedLibrary(args)
 	if !tc.Has(release.EarlyOpenMPArch) {
 		first := args.Like()
 		first.Append(append(forLibrary, out.Without(opt.FPIC, opt.FnoPIC, opt.Fpic, opt.FnoPic).All()...)...)
@@ -112,6 +111,14 @@ func (tc *Linux) Multilibs() []string {
 	}
 	tc.checkMultilibs()
 	return tc.gcc.selected.multilibs
+}
+
+// MultilibDir returns the folder of the target's variant within GCC's.
+func (tc *Linux) MultilibDir() string {
+	if gcc := tc.gcc.selected; gcc != nil && gcc.multilib != "" {
+		return gcc.multilib[1:]
+	}
+	return "."
 }
 
 // checkMultilibs refuses to list them where clang looks into every GCC, and then shows those

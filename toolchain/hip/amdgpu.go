@@ -229,7 +229,8 @@ func (tc *OpenMP) TranslateArgs(args *options.Args, arch string, device actions.
 		return tc.WithArch(tc.HostViewFor(args, arch, device), opt.MarchEQ, arch)
 	}
 	if tc.Has(release.OneAMDGPUToolChain) && arch != "" {
-		view := tc.Aux.TranslateArgs(instrument.FilterAMDGPU(&tc.Base, args, arch), arch, device)
+		view, forLibrary := toolchain.ForSharedLibrary(instrument.FilterAMDGPU(&tc.Base, args, arch))
+		view.Append(forLibrary...)
 		view.Claim(opt.MarchEQ)
 		return tc.WithArch(view.Without(opt.MarchEQ), opt.McpuEQ, arch)
 	}

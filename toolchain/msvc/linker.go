@@ -189,8 +189,10 @@ func (l link) addLibrary(reason jobs.Reason, file string) {
 }
 
 func (l link) hipRuntime() {
-	isUnwanted := l.Args.Has(opt.NoHipRt) || l.Args.Has(opt.R)
-	if isUnwanted || l.Offload != actions.OffloadHIP || l.Has(release.HIPRuntimeIsGPULib) && !l.Args.Enabled(opt.Offloadlib, opt.NoOffloadlib, true) {
+	if l.Has(release.HIPRuntimeIsGPULib) && !l.Args.Enabled(opt.Offloadlib, opt.NoOffloadlib, true) {
+		return
+	}
+	if l.Args.Has(opt.NoHipRt) || l.Args.Has(opt.R) || l.Offload != actions.OffloadHIP {
 		return
 	}
 	dir, reason := hip.Find(l.Context).RuntimeDir()

@@ -30,6 +30,9 @@ func NewToolChain(c *toolchain.Context, triple toolchain.Triple) toolchain.ToolC
 	if toolchain.ParseTriple(c.Clang.Triple).Normalize().IsMSVC() {
 		c.NotModelled("a clang that runs on Windows")
 	}
+	if c.InputArgs.Peek(opt.StaticLibsan) != nil {
+		c.NotModelled("-static-libsan for Windows")
+	}
 	if strings.HasPrefix(strings.ToLower(c.InputArgs.Value(opt.FuseLdEQ)), "bfd") {
 		return newCross(c, triple)
 	}

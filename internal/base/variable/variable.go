@@ -13,7 +13,7 @@ import (
 // The variables. One that is unset or empty has its default, which for a choice is the first.
 var (
 	Clang          = text("GDRIVER_CLANG", "the clang to model and to compile with (default: clang-22, clang, then the newest clang-N)")
-	Machine        = text("GDRIVER_MACHINE", `a snapshot to plan against, or "sample"`)
+	Machine        = text("GDRIVER_MACHINE", `a snapshot to plan against, "sample" or "windows"`)
 	Strict         = toggle("GDRIVER_STRICT", "1: refuse what is not modelled, rather than hand it to clang", false)
 	Jobs           = count("GDRIVER_JOBS", "the most jobs that run at once", 0)
 	Hints          = toggle("GDRIVER_HINTS", "0: add no note on the cause to a failed build", true)

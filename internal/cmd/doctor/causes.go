@@ -36,6 +36,8 @@ func toolchainCauses() []cause {
 		complaint((*exam).reportNoGPU, msg.UndeterminedGPU, msg.CannotExecute),
 		complaint((*exam).reportLinker, msg.InvalidLinker),
 		{look: (*exam).checkWrapper},
+		{look: (*exam).checkForeignWrapper, symptom: cannotStart},
+		{look: (*exam).checkWindowsLinker, symptom: `ld: unrecogni[sz]ed option|ld: .*-defaultlib|ld: Error: unable to disambiguate`},
 		{look: (*exam).checkHostFlags, symptom: `cannot be specified on this target|unknown FP unit|not supported|Unresolved extern|` + undefinedSymbol + `|error in backend|split-stack`},
 		{look: (*exam).checkNative},
 		{look: (*exam).checkPrograms, symptom: cannotStart},

@@ -42,7 +42,11 @@ func (e *exam) checkPrograms() {
 func (e *exam) reportProgram(s *pipeline.Step, name string, tried []Place) {
 	debian := "binutils"
 	switch {
-	case s.Tool == "lld":
+	case name == "llvm-spirv":
+		debian = e.llvmPackage("llvm-spirv-%")
+	case name == "spirv-link":
+		debian = "spirv-tools"
+	case s.Tool == "lld" || name == "lld-link":
 		debian = e.llvmPackage("lld-%")
 	case strings.HasPrefix(name, "clang"):
 		debian = e.llvmPackage("clang-tools-%")
@@ -58,7 +62,11 @@ func (e *exam) reportProgram(s *pipeline.Step, name string, tried []Place) {
 		f.advice, f.changes = nil, func() []change {
 			return []change{{remove: e.argument(opt.PtxasPathEQ), loses: "the toolkit's own ptxas is used"}}
 		}
-	case s.Is(jobs.LinkerWrapper, jobs.Packager, jobs.Bundler):
+	case name == "llvm-spirv":
+		f.Summary, f.changes = "llvm-spirv, the translator from bitcode to SPIR-V, was not found", e.withoutTranslator
+	case name == "link.exe":
+		f.advice, f.changes = nil, adding("-fuse-ld=lld")
+	case s.Is(jobs.LinkerWrapper, jobs.Packager, jobs.Bundler) && name != "spirv-link":
 		f.Check, f.Severity, f.Summary = BuiltIn, Warning, "gdriver has "+name+" built in, but clang would not find it"
 	case s.Tool == "ld":
 		f.changes = adding("-fuse-ld=lld")

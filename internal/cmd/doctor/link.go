@@ -10,6 +10,7 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
 	"github.com/gdriver/gdriver/jobs"
+	"github.com/gdriver/gdriver/machine"
 	"github.com/gdriver/gdriver/toolchain"
 )
 
@@ -39,6 +40,9 @@ func (e *exam) checkStartFiles(s *pipeline.Step) {
 		case !strings.HasPrefix(name, "crtbegin") && !strings.HasPrefix(name, "crtend"):
 			owner, debian = "the C library", "libc6-dev"
 		}
+		if owner != "compiler-rt" && triple.Parse(s.Triple).Is32Bit() {
+			debian = "g++-multilib"
+		}
 		if e.isMissing(file) {
 			tried := e.probedFor(name)
 			if name != file {
@@ -53,16 +57,19 @@ func (e *exam) checkStartFiles(s *pipeline.Step) {
 	}
 }
 
-// libraryDirs adds to a link's -L folders those that GNU's linkers search unasked.
-func libraryDirs(s *pipeline.Step) []string {
-	if s.Tool != "ld" {
+// libraryDirs adds to a link's -L folders those that the linker searches unasked.
+func (e *exam) libraryDirs(s *pipeline.Step) []string {
+	if triple.Parse(s.Triple).IsMSVC() {
+		listed := strings.FieldsFunc(machine.Getenv(e.m, "LIB"), func(r rune) bool { return r == ';' })
+		return slices.Concat([]string{"."}, s.Job.LibraryDirs, listed)
+	} else if s.Tool != "ld" {
 		return s.Job.LibraryDirs
 	}
 	return slices.Concat(s.Job.LibraryDirs, ldargs.DefaultDirs(valueOf(s, "--sysroot="), triple.Parse(s.Triple).ArchName, true))
 }
 
 func (e *exam) checkLibraries(s *pipeline.Step) {
-	dirs := libraryDirs(s)
+	dirs := e.libraryDirs(s)
 	for _, in := range s.Job.SideInputs {
 		if in.Kind != jobs.Library {
 			continue
@@ -99,6 +106,10 @@ func (e *exam) isCovered(library string) bool {
 
 func (e *exam) reportLibrary(s *pipeline.Step, library string, names []string, tried []Place) {
 	advice := "install the library's development package, or name its folder with -L"
+	name, isFile := strings.CutPrefix(library, ":")
+	if !isFile {
+		name = "-l" + name
+	}
 	switch library {
 	case "omp", "omptarget":
 		advice = "install LLVM's OpenMP and offload runtimes (on Debian, " + e.llvmPackage("libomp-%-dev") + " and " + e.llvmPackage("liboffload-%-dev") + ")"
@@ -106,7 +117,7 @@ func (e *exam) reportLibrary(s *pipeline.Step, library string, names []string, t
 		advice = "install the HIP runtime (AMD's package hip-runtime-amd, Debian's libamdhip64-dev)"
 	}
 	e.report(Finding{
-		Check: Library, Severity: Error, subject: library, Summary: "the library -l" + library + " was not found",
+		Check: Library, Severity: Error, subject: library, Summary: "the library " + name + " was not found",
 		Details: []string{"It is needed for " + s.Title() + "."}, Tried: tried, advice: []string{advice},
 		changes: func() (list []change) {
 			for _, dir := range e.sdkDirsWith(names...) {
@@ -129,7 +140,7 @@ func (e *exam) sdkRoots() []string {
 // sdkDirsWith returns the library folders of the toolkit and of ROCm that have a file.
 func (e *exam) sdkDirsWith(names ...string) (dirs []string) {
 	for _, root := range e.distinct(append(e.sdkRoots(), e.variables("CUDA_PATH", "CUDA_HOME", "ROCM_PATH")...)) {
-		for _, dir := range e.below(root, "lib64", "lib", "targets/*/lib", "lib*/stubs", "targets/*/lib/stubs") {
+		for _, dir := range e.below(root, "lib64", "lib", "lib/x64", "targets/*/lib", "lib*/stubs", "targets/*/lib/stubs") {
 			if found, _ := e.findIn([]string{dir}, names...); found != "" {
 				dirs = append(dirs, dir)
 			}
@@ -150,7 +161,11 @@ func (e *exam) checkCUDARuntime(s *pipeline.Step) {
 		Check: Library, Severity: Warning, subject: "cudart", Summary: "the link has no CUDA runtime, which a program with a kernel needs",
 		Details: []string{"Unlike nvcc, clang does not add it. The symptom is \"undefined reference to cudaLaunchKernel\"."},
 		changes: func() (list []change) {
-			for _, dir := range e.sdkDirsWith("libcudart.so") {
+			file := "libcudart.so"
+			if triple.Parse(s.Triple).IsMSVC() {
+				file = "cudart.lib"
+			}
+			for _, dir := range e.sdkDirsWith(file) {
 				list = append(list, change{add: []string{"-L" + dir, "-lcudart"}})
 			}
 			return append(list, change{add: []string{"-lcudart"}})

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/internal/plan/pipeline"
+	"github.com/gdriver/gdriver/internal/tool/linkplan"
 	"github.com/gdriver/gdriver/options"
 )
 
@@ -74,7 +76,7 @@ func mentions(d diag.Diagnostic, option string) bool {
 
 func (e *exam) checkWrapper() {
 	for _, s := range e.Steps {
-		if s.Err != nil && !slices.ContainsFunc(s.DeviceLinks, (*driver.Compilation).Failed) {
+		if s.Err != nil && !errors.Is(s.Err, linkplan.ErrNeedsLLVM) && !slices.ContainsFunc(s.DeviceLinks, (*driver.Compilation).Failed) {
 			e.report(Finding{
 				Check: CommandLine, Severity: Error, subject: s.ID, Summary: "the linker wrapper would stop: " + s.Err.Error(),
 				advice: []string{"see what the link's inputs hold with \"gdriver inspect\""},

@@ -197,7 +197,7 @@ func (e *exam) linking(r *runtime) (list []change) {
 	}
 	var searched []string
 	if s := e.step(linksHost); s != nil {
-		searched = libraryDirs(s)
+		searched = e.libraryDirs(s)
 	}
 	for _, library := range r.libraries {
 		names := ldargs.FileNames(library, false)

@@ -28,6 +28,10 @@ type Suite struct {
 	name                   string
 	cases                  func() []corpus.Case
 	plain, valued, wrapped bool
+	// first is the oldest release that models the cases, if not all do.
+	first release.Number
+	// lines are those of a sweep, if not the usual ones.
+	lines []corpus.Line
 	// Without -all, one case in share is compared for the default release, and one in
 	// otherShare for each of the others.
 	share, otherShare int
@@ -40,10 +44,29 @@ var (
 	Plain   = Suite{plain: true, share: 4, otherShare: 40}
 	Valued  = Suite{valued: true, share: 4, otherShare: 40}
 	Wrapped = Suite{plain: true, valued: true, wrapped: true, share: 8, otherShare: 40}
+
+	// Windows, 32-bit x86 and SPIR-V.
+	WrittenTargets = Suite{name: "written", cases: corpus.WrittenTargets, first: 22, share: 1, otherShare: 1}
+	TargetMixes    = Suite{name: "mix", cases: targetMixes, first: 22, share: 5, otherShare: 15}
+	TargetSweeps   = Suite{plain: true, valued: true, lines: targetLines(), first: 22, share: 40, otherShare: 120}
 )
 
 func mixes() []corpus.Case {
 	return slices.Concat(corpus.Mix(1, 1000), corpus.Mix(2, 1000), corpus.Mix(3, 1000))
+}
+
+func targetMixes() (cases []corpus.Case) {
+	for _, f := range corpus.Families() {
+		cases = append(cases, f.Mix(1, 800)...)
+	}
+	return cases
+}
+
+func targetLines() (lines []corpus.Line) {
+	for _, f := range corpus.Families() {
+		lines = append(lines, f.Lines...)
+	}
+	return lines
 }
 
 // group is cases with a common start: those of a line of a sweep, or else a whole suite.
@@ -73,7 +96,11 @@ func (s Suite) groups(t *testing.T, j *judge.Judge) []group {
 		options = append(options, corpus.Valued()...)
 	}
 	var groups []group
-	for _, line := range corpus.Lines() {
+	lines := s.lines
+	if lines == nil {
+		lines = corpus.Lines()
+	}
+	for _, line := range lines {
 		if (line.Wrapper != "") == s.wrapped {
 			groups = append(groups, group{line.Name, line.Start + " " + line.Wrapper, line.Sweep(options)})
 		}
@@ -110,12 +137,14 @@ func newJudge(t *testing.T, n release.Number) *judge.Judge {
 	return j
 }
 
+const mostRefusedPercent = 4
+
 // Check fails if gdriver plans a case otherwise than clang does, without refusing it.
 func (s Suite) Check(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts clang thousands of times")
 	}
-	for _, n := range releases {
+	for n := range (release.Range{First: s.first}).All() {
 		t.Run(n.String(), func(t *testing.T) {
 			j := newJudge(t, n)
 			results, err := j.Compare(t.Context(), s.chosen(s.groups(t, j), n))
@@ -123,6 +152,13 @@ func (s Suite) Check(t *testing.T) {
 				t.Fatal(err)
 			}
 			report(t, results)
+			if s.first != 0 {
+				// These have too many lines for refused.txt, so their share is held.
+				refused := slices.DeleteFunc(slices.Clone(results), func(r judge.Result) bool { return r.Verdict() != judge.Refused })
+				if len(refused)*100 > len(results)*mostRefusedPercent {
+					t.Errorf("%d of %d cases are refused, such as %s", len(refused), len(results), refused[0].Case)
+				}
+			}
 		})
 	}
 }

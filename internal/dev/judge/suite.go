@@ -16,6 +16,8 @@ func (j *Judge) Suite(ctx context.Context, words ...string) ([]corpus.Case, erro
 	switch name, rest := words[0], words[1:]; {
 	case name == "written" && len(rest) == 0:
 		return corpus.Written(), nil
+	case name == "written" && slices.Equal(rest, []string{"targets"}):
+		return corpus.WrittenTargets(), nil
 	case name == "mix" && (len(rest) == 2 || len(rest) == 3):
 		seed, seedErr := strconv.ParseUint(rest[0], 10, 64)
 		count, countErr := strconv.Atoi(rest[1])
@@ -38,7 +40,7 @@ func (j *Judge) Suite(ctx context.Context, words ...string) ([]corpus.Case, erro
 		}
 		return sweep(options, name == "wrapped", rest)
 	}
-	return nil, fmt.Errorf("%q is none of: written, mix SEED COUNT [windows|i386|spirv], sweep [LINE...], valued [LINE...], wrapped [LINE...]", strings.Join(words, " "))
+	return nil, fmt.Errorf("%q is none of: written [targets], mix SEED COUNT [windows|i386|spirv], sweep [LINE...], valued [LINE...], wrapped [LINE...]", strings.Join(words, " "))
 }
 
 // sweep takes the named lines, or else all of Linux's that have a wrapper, or all that have none.

@@ -82,7 +82,7 @@ func TestEveryFlagOfTheWrittenCasesHasASentence(t *testing.T) {
 	all := tally{}
 	for _, n := range releases() {
 		m := machine.AsRelease(machine.Sample().WithLocalFiles(machine.Live{Dir: dir}), int(n))
-		for _, c := range corpus.Written() {
+		for _, c := range slices.Concat(corpus.Written(), corpus.WrittenTargets()) {
 			command, err := c.Command(corpus.Places{CUDA: "/usr/local/cuda", ROCm: "/opt/rocm", OpenMP: "/usr/lib", LLVM: "/usr/lib/llvm-" + n.String(), Work: m.WorkDir()})
 			if err != nil {
 				t.Fatal(err)

@@ -30,12 +30,16 @@ var (
 	ldRows string
 	//go:embed rows/libraries.txt
 	librariesRows string
+	//go:embed rows/link.txt
+	linkRows string
 	//go:embed rows/llvm.txt
 	llvmRows string
 	//go:embed rows/llvm-link.txt
 	llvmLinkRows string
 	//go:embed rows/lto.txt
 	ltoRows string
+	//go:embed rows/microsoft.txt
+	microsoftRows string
 	//go:embed rows/nvlink.txt
 	nvlinkRows string
 	//go:embed rows/objcopy.txt
@@ -44,12 +48,16 @@ var (
 	offloadRows string
 	//go:embed rows/offload-driver.txt
 	offloadDriverRows string
+	//go:embed rows/opt.txt
+	optRows string
 	//go:embed rows/output.txt
 	outputRows string
 	//go:embed rows/packager.txt
 	packagerRows string
 	//go:embed rows/ptxas.txt
 	ptxasRows string
+	//go:embed rows/spirv.txt
+	spirvRows string
 	//go:embed rows/wrapper.txt
 	wrapperRows string
 )
@@ -67,20 +75,22 @@ type tool struct {
 }
 
 var tools = [...]tool{
-	{name: Driver, files: []*string{&driverRows, &offloadDriverRows, &offloadRows, &compilerRows, &librariesRows, &outputRows, &filesRows}},
-	{name: "cc1", files: []*string{&cc1Rows, &frontendRows, &offloadRows, &compilerRows, &outputRows, &filesRows}},
-	{name: "cc1as", files: []*string{&frontendRows, &assemblerRows, &compilerRows, &outputRows, &filesRows}},
+	{name: Driver, files: []*string{&driverRows, &offloadDriverRows, &offloadRows, &compilerRows, &microsoftRows, &librariesRows, &outputRows, &filesRows}},
+	{name: "cc1", files: []*string{&cc1Rows, &frontendRows, &offloadRows, &compilerRows, &microsoftRows, &outputRows, &filesRows}},
+	{name: "cc1as", files: []*string{&frontendRows, &assemblerRows, &compilerRows, &microsoftRows, &outputRows, &filesRows}},
 	{name: "as", takesLongForms: true, files: []*string{&assemblerRows, &outputRows, &filesRows}},
-	{name: "ld", takesLongForms: true, files: []*string{&ldRows, &ltoRows, &librariesRows, &outputRows, &filesRows}},
+	{name: "ld", takesLongForms: true, files: []*string{&linkRows, &ldRows, &ltoRows, &librariesRows, &outputRows, &filesRows}},
 	{name: "ar", takesLongForms: true, files: []*string{&arRows, &filesRows}},
 	{name: "objcopy", takesLongForms: true, files: []*string{&objcopyRows, &filesRows}},
 	{name: "ptxas", takesLongForms: true, files: []*string{&ptxasRows, &outputRows, &filesRows}},
 	{name: "fatbinary", takesLongForms: true, files: []*string{&fatbinaryRows, &filesRows}},
 	{name: "nvlink", takesLongForms: true, files: []*string{&nvlinkRows, &ltoRows, &librariesRows, &outputRows, &filesRows}},
 	{name: "llvm-link", takesLongForms: true, files: []*string{&llvmLinkRows, &outputRows, &filesRows}},
+	{name: "llvm-spirv", takesLongForms: true, files: []*string{&spirvRows, &outputRows, &filesRows}},
+	{name: "opt", takesLongForms: true, files: []*string{&optRows, &outputRows, &filesRows}},
 	{name: "packager", takesLongForms: true, files: []*string{&packagerRows, &outputRows, &filesRows}},
 	{name: "bundler", takesLongForms: true, files: []*string{&bundlerRows, &filesRows}},
-	{name: "linker-wrapper", takesLongForms: true, files: []*string{&wrapperRows, &ldRows, &ltoRows, &librariesRows, &outputRows, &filesRows}},
+	{name: "linker-wrapper", takesLongForms: true, files: []*string{&wrapperRows, &linkRows, &ldRows, &ltoRows, &librariesRows, &outputRows, &filesRows}},
 	// What flags carry.
 	{name: "llvm", takesLongForms: true, files: []*string{&llvmRows}},
 	{name: "feature", files: []*string{&featuresRows}},

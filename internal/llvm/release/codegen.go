@@ -42,6 +42,7 @@ var (
 // Changes in the code that is made for any processor.
 var (
 	FrameRegisterFree = since(22, "release-code-generation", "leaf functions may use the frame pointer's register, which -mframe-pointer=non-leaf-no-reserve says")
+	WindowsBlockMap   = since(23, "release-windows", "-fbasic-block-address-map works for Windows on x86-64")
 	WindowsAPX        = since(23, "release-windows", "-mapxf turns on push2pop2 and ppx for Windows too")
 	OutlinerOnX86     = since(23, "release-code-generation", "-moutline works on x86-64")
 	NoOutlineToCC1    = since(23, "release-code-generation", "-mno-outline is passed to the frontend too")

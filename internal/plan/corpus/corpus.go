@@ -90,9 +90,14 @@ func Parse(text string) []Case {
 }
 
 // Written returns the cases that were written one by one, each for a rule or a real project.
-func Written() []Case {
+func Written() []Case { return writtenIn("written") }
+
+// WrittenTargets returns those for the Families.
+func WrittenTargets() []Case { return writtenIn("written/targets") }
+
+func writtenIn(folder string) []Case {
 	var cases []Case
-	names, _ := fs.Glob(written, "written/*.txt") // embedded files cannot fail
+	names, _ := fs.Glob(written, folder+"/*.txt") // embedded files cannot fail
 	for _, name := range names {
 		text, _ := written.ReadFile(name)
 		cases = append(cases, Parse(string(text))...)

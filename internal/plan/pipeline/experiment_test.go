@@ -42,7 +42,7 @@ func TestReasonsHoldByExperiment(t *testing.T) {
 	}
 	t.Chdir(dir)
 	m, changed := machine.Sample().WithLocalFiles(machine.Live{}), 0
-	for _, c := range corpus.Written() {
+	for _, c := range slices.Concat(corpus.Written(), corpus.WrittenTargets()) {
 		command, _ := c.Command(corpus.Places{CUDA: "/usr/local/cuda", ROCm: "/opt/rocm", OpenMP: "/usr/lib", LLVM: "/usr/lib/llvm-22", Work: m.WorkDir()})
 		argv := slices.DeleteFunc(command.Argv, func(word string) bool { return word == "-###" })
 		p := New(m, argv)

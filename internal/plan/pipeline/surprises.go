@@ -70,7 +70,7 @@ func (p *Pipeline) unnamedRuntime() string {
 	}
 	name, library, flags := "HIP", "amdhip64", "-lamdhip64"
 	if compile.OnNVIDIA() {
-		name, library, flags = "CUDA", "cudart", "-lcudart or -lcudart_static, and -L with the toolkit's lib64"
+		name, library, flags = "CUDA", "cudart", "-lcudart or -lcudart_static, and -L with the toolkit's library folder"
 	}
 	if slices.ContainsFunc(link.Words, func(w Word) bool { return strings.Contains(w.Text, library) }) {
 		return ""

@@ -67,10 +67,17 @@ const singles = `--offload-arch=native -c a.cu
 -print-file-name=libomp.so
 -print-prog-name=llvm-link
 -print-prog-name=llvm-objcopy
--print-runtime-dir`
+-print-runtime-dir
+--offload-arch=amdgcnspirv a.hip
+--offload-arch=amdgcnspirv --no-offload-new-driver a.hip
+--offload=spirv64 a.hip
+-fopenmp -fopenmp-targets=spirv64-intel a.c
+--target=x86_64-pc-windows-msvc -fuse-ld=link a.c
+--target=x86_64-pc-windows-msvc -fuse-ld=lld a.c`
 
 // targets are the hosts that a build may be aimed at, beside clang's own.
-const targets = "x86_64-linux-gnu x86_64-unknown-linux-gnu aarch64-linux-gnu aarch64-unknown-linux-gnu powerpc64le-linux-gnu"
+const targets = `--target=x86_64-linux-gnu --target=x86_64-unknown-linux-gnu -m32 --target=x86_64-pc-windows-msvc
+--target=aarch64-linux-gnu --target=aarch64-unknown-linux-gnu --target=powerpc64le-linux-gnu`
 
 // Take captures what planning argv and its variations asks of the machine. argv may be
 // just the compiler's name. Each of more is called too, to ask what else should be kept.
@@ -108,10 +115,10 @@ func planVariations(m machine.Machine, argv []string) {
 	}
 	for target := range strings.FieldsSeq(targets) {
 		for kind := range strings.Lines(kinds) {
-			plan("clang++", kind, "--target="+target)
+			plan("clang++", kind, target)
 		}
 		for variation := range strings.Lines(variations) {
-			plan("clang", "a.c", variation, "--target="+target)
+			plan("clang", "a.c", variation, target)
 		}
 	}
 	askForTools(m, driver.Plan(m, slices.Concat([]string{"clang++"}, places, []string{"--offload-arch=sm_80", "a.cu"})))

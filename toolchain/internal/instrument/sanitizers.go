@@ -129,7 +129,7 @@ func (s *Sanitizers) parse() {
 	s.minimal = c.Args.Winner(opt.FsanitizeMinimalRuntime, opt.FnoSanitizeMinimalRuntime)
 	s.stats = c.Args.Winner(opt.FsanitizeStats, opt.FnoSanitizeStats)
 	s.trapLoop = c.Args.Winner(opt.FsanitizeTrapLoop, opt.FnoSanitizeTrapLoop)
-	if c.Aux != nil && c.Has(release.GPUUndefinedChecks) {
+	if (c.Aux != nil || c.Triple.Arch == toolchain.SPIRV64) && c.Has(release.GPUUndefinedChecks) {
 		c.Args.Claim(opt.FgpuSanitize, opt.FnoGpuSanitize)
 	}
 	s.parseTraps()
@@ -154,9 +154,6 @@ func (s *Sanitizers) parse() {
 	s.parseTuning()
 
 	s.shared = c.Args.Winner(opt.SharedLibsan, opt.StaticLibsan)
-	if c.Triple.IsMSVC() && c.Args.Winner(opt.StaticLibsan, opt.SharedLibsan) != nil {
-		c.NotModelled("-static-libsan for Windows")
-	}
 	s.link = c.Args.Enabled(opt.FsanitizeLinkRuntime, opt.FnoSanitizeLinkRuntime, !c.Args.Has(opt.R) || !c.Has(release.PartialLinkLacksRuntimes))
 	s.linkCXX = c.Args.Enabled(opt.FsanitizeLinkCxxRuntime, opt.FnoSanitizeLinkCxxRuntime, c.Mode == toolchain.ModeGXX)
 	if a := c.Args.Last(opt.FmemoryProfile, opt.FmemoryProfileEQ, opt.FnoMemoryProfile); !a.Is(opt.FnoMemoryProfile) {

@@ -100,13 +100,13 @@ func (f *features) avx10WithWidth(a *options.Arg) {
 // x86FixedRegisters reserves registers. Those from r16 on need APX, and a processor that
 // has it is not enough.
 func (f *features) x86FixedRegisters() {
-	reject, narrow, wide := f.reject, f.reject, f.reserve
+	reject, narrow := f.reject, f.reject
 	if f.triple.Is32Bit() {
-		narrow, wide = wide, narrow
+		narrow = f.reserve
 	}
 	narrow(f.args.Last(opt.FfixedEdi))
 	for _, id := range [...]opt.ID{opt.FfixedR8, opt.FfixedR9, opt.FfixedR10, opt.FfixedR11, opt.FfixedR12, opt.FfixedR13, opt.FfixedR14, opt.FfixedR15} {
-		wide(f.args.Last(id))
+		f.reserve(f.args.Last(id))
 	}
 	extended := reject
 	for a := range f.args.Each(opt.MapxFeaturesEQ, opt.MnoApxFeaturesEQ) {
