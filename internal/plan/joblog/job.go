@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/jobs"
 )
@@ -168,12 +169,15 @@ func (j *Job) noteInputs(word string, writers map[string]int) {
 
 // place finds the side and the GPU architecture in the job's own words.
 func (j *Job) place() {
-	isGPU := triple.OfAnyGPU(triple.Parse(j.Value("-triple")))
+	target := triple.Parse(cmp.Or(j.Value("-triple"), j.Value("-triple=")))
+	isGPU := triple.OfAnyGPU(target)
 	device := true
 	switch j.Tool {
 	case "cc1", "cc1as":
 		device = isGPU || j.has("-fcuda-is-device", "-fopenmp-is-target-device", "-fopenmp-is-device")
-		if isGPU {
+		if target.IsAMDSPIRV() {
+			j.Arch = gpu.AMDSPIRV
+		} else if isGPU {
 			j.Arch = j.Value("-target-cpu")
 		}
 	case "ptxas":

@@ -186,7 +186,12 @@ func (n *Normalizer) renameTemps(text string) string {
 		for stop < len(text) && isNameByte(text[stop]) {
 			stop++
 		}
-		out.WriteString(text[done:start] + n.rename(text[start:stop], text[start:i], text[end:stop]))
+		// A file that is named after a temporary one has its own digits further on.
+		rest := text[end:stop]
+		if own := lastRandom(rest); n.randoms[own] {
+			rest = strings.Replace(rest, own, "", 1)
+		}
+		out.WriteString(text[done:start] + n.rename(text[start:stop], text[start:i], rest))
 		done, i = stop, stop-1
 	}
 	return out.String() + text[done:]

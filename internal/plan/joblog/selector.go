@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gdriver/gdriver/internal/llvm/gpu"
 	"github.com/gdriver/gdriver/internal/llvm/triple"
 )
 
@@ -100,6 +101,6 @@ func (j *Job) feature(name string) (setting string) {
 
 func isSelectorWord(part string) bool {
 	target := triple.Parse(part)
-	return isTool(part) || slices.Contains([]string{"all", "link", "host", "device"}, part) || strings.HasPrefix(part, "sm_") || strings.HasPrefix(part, "gfx") ||
+	return isTool(part) || slices.Contains([]string{"all", "link", "host", "device", gpu.AMDSPIRV}, part) || strings.HasPrefix(part, "sm_") || strings.HasPrefix(part, "gfx") ||
 		path.Ext(part) != "" || featureOf(part) != "" || target.Arch != triple.UnknownArch || triple.OfAnyGPU(target)
 }
