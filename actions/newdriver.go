@@ -40,7 +40,7 @@ func (d *newDriver) wholeHIP() bool { return d.Model == OffloadHIP && !d.relocat
 
 // relinksObjects reports whether the wrapper links the device code of each host object into it.
 func (d *newDriver) relinksObjects() bool {
-	return d.wholeHIP() && d.has(release.WrapperLinksHIP) && !d.has(release.WrapperFatbin)
+	return !d.has(release.WrapperFatbin) && d.wholeHIP() && d.has(release.WrapperLinksHIP)
 }
 
 // afterPhase attaches all device work to the host's compile action, or to its

@@ -139,7 +139,9 @@ func (d *oldDriver) beforePhase(host *Action, phase, last Phase) *Action {
 
 func (d *oldDriver) stepDevices(phase Phase) {
 	for i, a := range d.devices {
-		d.devices[i] = d.step(phase, a, d.device(i))
+		// To ask about LTO claims its option, which is unused in a mere preprocessing of CUDA.
+		asksLTO := phase != PhasePreprocess || d.Model != OffloadCUDA
+		d.devices[i] = d.stepWithLTO(phase, a, d.device(i), asksLTO && d.usesLTO(d.device(i)))
 	}
 }
 

@@ -86,12 +86,11 @@ func TestPlansAreWholeAndRepeatable(t *testing.T) {
 func TestARefusalIsAllThatIsPrinted(t *testing.T) {
 	for line, want := range map[string]string{
 		"clang -### -c a.m":                                "the language of a.m",
-		"clang -### -m32 -lm -c a.c":                       "-m32",
+		"clang -### -mx32 -lm -c a.c":                      "-mx32",
 		"clang -v --target=riscv64-linux-gnu a.c":          "the target riscv64-linux-gnu",
 		"clang --target=amdgcn-amd-amdhsa-foo a.c":         "the target amdgcn-amd-amdhsa-foo",
 		"clang --driver-mode=cl a.c":                       "--driver-mode=cl",
-		"clang -### --offload-arch=amdgcnspirv -c a.hip":   "--offload-arch=amdgcnspirv",
-		"clang -### -fopenmp -fopenmp-targets=spirv64 a.c": "offloading openmp from x86_64-pc-linux-gnu to spirv64",
+		"clang -### -fopenmp -fopenmp-targets=spirv32 a.c": "offloading openmp from x86_64-pc-linux-gnu to spirv32",
 	} {
 		c := driver.Plan(machine.Sample(), strings.Fields(line))
 		var out bytes.Buffer

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gdriver/gdriver/actions"
+	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
 	"github.com/gdriver/gdriver/internal/llvm/release"
@@ -114,11 +115,11 @@ func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onD
 func (c *Context) unwrapXarch(list []*options.Arg, a *options.Arg) []*options.Arg {
 	inner := c.innerOption(a)
 	if inner == nil {
-		c.Report(msg.XarchNeedsValue, a.String())
+		c.reportXarch(msg.XarchNeedsValue, a)
 		return append(list, a)
 	}
 	if inner.Has(options.NoXarch) {
-		c.Report(msg.XarchDriverOption, a.String())
+		c.reportXarch(msg.XarchDriverOption, a)
 		return append(list, a)
 	}
 	inner.DeriveFrom(a)
@@ -146,4 +147,12 @@ func (c *Context) innerOption(a *options.Arg) *options.Arg {
 		c.innerOptions[a] = inner
 	}
 	return inner
+}
+
+// reportXarch refuses where it is not known how often clang repeats the error.
+func (c *Context) reportXarch(m diag.Message, a *options.Arg) {
+	isSPIRV := func(device ToolChain) bool { return device.Common().Target.SPIRV }
+	if c.Report(m, a.String()); c.Offload == actions.OffloadOpenMP && c.Has(release.SPIRVLibraries) && slices.ContainsFunc(c.Devices, isSPIRV) {
+		c.NotModelled(a.String() + " with a SPIR-V device")
+	}
 }

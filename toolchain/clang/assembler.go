@@ -63,6 +63,7 @@ func (Assembler) ConstructJob(c *toolchain.Command) {
 func assemblerDebugInfo(c *toolchain.Command) (wanted *options.Arg, compilationDir string) {
 	wanted = c.Args.Last(opt.GGroup)
 	dwarf, codeView := supported(c, codegen.DWARFOption(c.Args)), supported(c, c.Args.Last(opt.Gcodeview))
+	codeView = codeView || c.CodeView
 	source := c.Action.Source().Type
 	written := source == actions.Asm || source == actions.PPAsm
 	if codegen.DebugLevel(wanted) == toolchain.NoDebugInfo || codeView && !dwarf || !written {

@@ -352,6 +352,9 @@ func addObjectName(c *toolchain.Command, cause *options.Arg, compilationDir stri
 
 // renameObject tells the compiles before an assembler the object's name, which was not known then.
 func renameObject(c *toolchain.Command, compilationDir string) {
+	if kind := c.Action.Source().Type; len(c.Devices) > 0 && (kind == actions.Asm || kind == actions.PPAsm) && c.Args.Peek(opt.GGroup) != nil {
+		c.NotModelled("CodeView for an assembler source that is also assembled for a GPU")
+	}
 	for file, i := *c.Inputs[0].File, len(c.Plan.Jobs)-1; i >= 0 && c.Inputs[0].Arg == nil; i-- {
 		job := &c.Plan.Jobs[i]
 		if !slices.Contains(job.Outputs, file) || len(job.Inputs) == 0 {

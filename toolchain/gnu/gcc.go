@@ -92,7 +92,7 @@ func (d *gccDetector) detect() {
 	triples := d.triples()
 	prefixes := []string{strings.TrimSuffix(d.prefix, "/")}
 	if d.prefix == "" {
-		if prefixes = d.defaultPrefixes(); d.followGentoo(triples) {
+		if prefixes = d.defaultPrefixes(); d.followGentoo(triples, false) || d.followGentoo(d.twinTriples(), true) {
 			return
 		}
 	}
@@ -109,11 +109,11 @@ func (d *gccDetector) detect() {
 	}
 }
 
-// scanTwins looks for a GCC of the other width with a multilib for the target.
-func (d *gccDetector) scanTwins(prefix string) {
+// twinTriples are those of a GCC of the other width, which may have a multilib for the target.
+func (d *gccDetector) twinTriples() []string {
 	twin := hosts[d.host.Arch].twin
 	if twin == toolchain.UnknownArch {
-		return
+		return nil
 	}
 	rest := strings.TrimPrefix(d.target, d.host.ArchName)
 	triples := strings.Fields(x32Triples + " " + hosts[twin].gccTriples + " " + twin.String() + rest)
@@ -123,8 +123,20 @@ func (d *gccDetector) scanTwins(prefix string) {
 	if clang := d.machine.Clang(); clang.FindsOwnGCC && toolchain.ParseTriple(clang.Triple).Arch == twin {
 		triples = append(triples, clang.Triple)
 	}
+	return triples
+}
+
+func (d *gccDetector) scanTwins(prefix string) {
+	twin, triples := hosts[d.host.Arch].twin, d.twinTriples()
+	if triples == nil {
+		return
+	}
 	d.isTwin = true
-	for _, lib := range [...]string{hosts[twin].lib(), "/lib"} {
+	libs := []string{hosts[twin].lib(), "/lib"}
+	if twin == toolchain.X86 && d.machine.Clang().I386CPU == "" {
+		libs = libs[1:] // a snapshot without that setting has no record of lib32 either
+	}
+	for _, lib := range libs {
 		d.scanLibDir(rawpath.Join(prefix, lib), triples)
 	}
 	d.isTwin = false
@@ -171,8 +183,10 @@ func (d *gccDetector) newestRedHatToolset() (newest string) {
 }
 
 // followGentoo takes the GCC that gcc-config has made current.
-func (d *gccDetector) followGentoo(triples []string) bool {
+func (d *gccDetector) followGentoo(triples []string, areTwins bool) bool {
 	const configs = "/etc/env.d/gcc"
+	d.isTwin = areTwins
+	defer func() { d.isTwin = false }()
 	if !d.exists(rawpath.Join(d.sysRoot, configs)) {
 		return false
 	}

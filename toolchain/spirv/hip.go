@@ -24,7 +24,31 @@ type device struct{ toolchain.Base }
 func newDevice(c *toolchain.Context, triple toolchain.Triple, host toolchain.ToolChain) device {
 	tc := device{toolchain.NewBase(c, triple, toolchain.Traits{IntegratedAssembler: true, CrossCompiling: true})}
 	tc.Aux, tc.ProgramPaths = host, []string{c.Dir}
+	if c.Has(release.SPIRVLibraries) {
+		tc.LinksBitcode = host == nil
+		refuseOddities(c, host != nil)
+	}
 	return tc
+}
+
+// refuseOddities covers the options that clang reads more or less often for these devices than
+// for others, which shows in how often it repeats an error, or in where it passes them on.
+func refuseOddities(c *toolchain.Context, isHIP bool) {
+	for _, a := range c.InputArgs.Options() {
+		var isOdd bool
+		switch {
+		case a.Is(opt.FoffloadLtoEQ):
+			isOdd = a.Value() != "full" && a.Value() != "thin" || isHIP && c.InputArgs.Peek(opt.OffloadHostOnly, opt.NoOffloadNewDriver) != nil
+		case a.Is(opt.OffloadJobsEQ):
+			jobs, _ := codegen.Signed(a.Value())
+			isOdd = jobs <= 0 && a.Value() != "jobserver"
+		case a.Is(opt.StdlibEQ):
+			isOdd = isHIP
+		}
+		if isOdd {
+			c.NotModelled(a.String() + " with a SPIR-V device")
+		}
+	}
 }
 
 // HIP is the toolchain of --offload=spirv64.

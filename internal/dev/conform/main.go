@@ -27,8 +27,8 @@ CASES is one of:
   mix SEED COUNT       random offloading command lines; for one of those targets, add
                        windows, i386 or spirv
   sweep [LINE...]      every option without a value, on the lines c, cuda, hip and openmp,
-                       or on windows, windows-c, windows-hip, windows-arm, i386, i386-c,
-                       spirv, spirv-hip and spirv-openmp
+                       or on windows, windows-c, windows-as, windows-hip, windows-arm,
+                       i386, i386-c, spirv, spirv-hip and spirv-openmp
   valued [LINE...]     the options with a value, on the same lines
   wrapped [LINE...]    both inside -Xarch_device, -Xarch_host and -Xopenmp-target,
                        on the lines cuda-device, hip-device, host and openmp-target

@@ -34,7 +34,8 @@ func newAnswer(a ask.Answer, tempDir string) Answer {
 	}
 	var kept strings.Builder
 	for line := range strings.Lines(fmt.Sprintf("exit %s\n%s--- stderr\n%s", status, a.Stdout, a.Stderr)) {
-		if line != " (in-process)\n" && !strings.Contains(line, "clang version ") {
+		// The assembler's job has the banner too, as the producer of its debug information.
+		if isBanner := strings.Contains(line, "clang version ") && !strings.HasPrefix(line, ` "`); line != " (in-process)\n" && !isBanner {
 			kept.WriteString(line)
 		}
 	}

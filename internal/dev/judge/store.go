@@ -43,7 +43,7 @@ func layOut(home string) (string, error) {
 type answerCache string
 
 // answerVersion changes whenever the way that clang is asked, or its answer kept, does.
-const answerVersion = 2
+const answerVersion = 3
 
 // Neither constructor can fail without options.
 var (

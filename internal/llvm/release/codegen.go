@@ -43,7 +43,7 @@ var (
 var (
 	FrameRegisterFree = since(22, "release-code-generation", "leaf functions may use the frame pointer's register, which -mframe-pointer=non-leaf-no-reserve says")
 	WindowsBlockMap   = since(23, "release-windows", "-fbasic-block-address-map works for Windows on x86-64")
-	WindowsAPX        = since(23, "release-windows", "-mapxf turns on push2pop2 and ppx for Windows too")
+	WindowsReturnKey  = since(23, "release-windows", "-mbranch-protection= signs return addresses with the B key for Windows")
 	OutlinerOnX86     = since(23, "release-code-generation", "-moutline works on x86-64")
 	NoOutlineToCC1    = since(23, "release-code-generation", "-mno-outline is passed to the frontend too")
 )
@@ -66,6 +66,7 @@ var (
 // Changes for AArch64.
 var (
 	AArch64TLSDescriptors  = since(21, "release-aarch64", "AArch64 jobs get -enable-tlsdesc")
+	NativeNamedInErrors    = since(23, "release-aarch64", "an AArch64 target resolves native to the processor's name before it refuses that")
 	NoZeroCycleFeatures    = since(21, "release-aarch64", "tuning for Apple's processors no longer adds +zcm and +zcz")
 	SVEStandsAlone         = since(19, "release-aarch64", "+sve no longer implies +f32mm from Armv8.6-A on")
 	StandardUsesPAuthLR    = since(19, "release-aarch64", "-mbranch-protection=standard uses +pauth-lr where the processor has it")

@@ -30,6 +30,7 @@ func Families() []Family {
 		Lines: []Line{
 			{"windows", cudaLine + " " + onWindows, ""},
 			{"windows-c", "clang -g a.c -fuse-ld=lld " + onWindows, ""},
+			{"windows-as", "clang -gdwarf -c a.s " + onWindows, ""},
 			{"windows-hip", hipLine + " -fuse-ld=link " + onWindows, ""},
 			{"windows-arm", "clang++ -fopenmp --offload-arch=gfx90a -nogpulib a.cpp " + onArm, ""},
 		},

@@ -48,6 +48,10 @@ func TestWhatClangWrites(t *testing.T) {
 		hip = "-x hip k.cu -nogpuinc -nogpulib --offload-arch=gfx90a:xnack+ -fPIC "
 		amd = "hip amdgcn-amd-amdhsa gfx90a:xnack+ "
 		nv  = "cuda nvptx64-nvidia-cuda sm_90a "
+
+		win   = "--target=x86_64-pc-windows-msvc -fno-PIC "
+		dll   = "-shared -fuse-ld=lld -nostdlib -no-hip-rt -Wl,-noentry,-force:unresolved"
+		spirv = "--offload-arch=amdgcnspirv -use-spirv-backend "
 	)
 	cu := "k.cu -nogpuinc -w --offload-arch=sm_90a -fPIC --cuda-path=" + cuda + " "
 	for args, want := range map[string][]string{
@@ -63,6 +67,13 @@ func TestWhatClangWrites(t *testing.T) {
 		hip + "-c --offload-device-only --no-gpu-bundle-output":       {"none amdgcn-amd-amdhsa gfx90a:xnack+ elf none"},
 		cu + "-c -fgpu-rdc":              {nv + "cubin offload-binary"},
 		cu + "-c --cuda-include-ptx=all": {nv + "cubin fatbin", nv + "ptx fatbin, compressed"},
+		cu + win + "-c":                  {nv + "cubin fatbin"},
+		cu + win + "-c -fgpu-rdc":        {nv + "cubin offload-binary"},
+		cu + win + dll:                   {nv + "cubin fatbin"},
+		hip + win + "-c":                 {amd + "elf bundle"},
+		hip + win + "-c -fgpu-rdc":       {amd + "bitcode bundle"},
+		hip + win + dll:                  {amd + "elf bundle"},
+		hip + spirv + "-c":               {"hip spirv64-amd-amdhsa amdgcnspirv spirv bundle", amd + "elf bundle"},
 		cu + "k.cu -shared -z muldefs":   {nv + "cubin fatbin", nv + "cubin fatbin"},
 	} {
 		reftools.Run(t, "", append([]string{clang, "-o", "out"}, strings.Fields(args)...)...)

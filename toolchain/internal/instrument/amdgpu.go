@@ -83,6 +83,12 @@ func (s *Sanitizers) dropForAMDGPU(a *options.Arg, add set) set {
 		}
 		add.kinds &^= address
 	}
+	return s.dropUnsupported(a, add)
+}
+
+// dropUnsupported only warns of what the host asked for and a GPU cannot do.
+func (s *Sanitizers) dropUnsupported(a *options.Arg, add set) set {
+	c := s.c
 	unsupported := onlyOf(^supportedKinds(c))
 	if fresh := add.and(unsupported).without(s.diagnosed); !fresh.empty() && !s.quiet {
 		refuseValue.report(c.Base, a, c.Triple.String(), strings.TrimPrefix(s.describe(a, fresh), "-fsanitize="))

@@ -6,6 +6,7 @@ import (
 	"github.com/gdriver/gdriver/diag"
 	"github.com/gdriver/gdriver/internal/llvm/msg"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/release"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/toolchain"
 )
@@ -22,7 +23,7 @@ func (s *Sanitizers) AddCompilerOptions(c *toolchain.Command) {
 	}
 	c.Job.Args = append(c.Job.Args, s.coverageWords...)
 	addLists(c, s.coverageLists)
-	if !c.Triple.IsGPU() && !c.Target.AMDSPIRV {
+	if !c.Triple.IsGPU() && (!c.Target.AMDSPIRV || c.Has(release.SPIRVAsAMDGPU)) {
 		c.Job.Args = append(c.Job.Args, s.metadataWords...)
 		addLists(c, s.metadataLists)
 	}

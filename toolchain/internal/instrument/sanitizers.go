@@ -278,6 +278,9 @@ func (s *Sanitizers) enable(a *options.Arg, add set) {
 			c.NotModelled(a.String() + " for OpenCL on a GPU without xnack+")
 		}
 	}
+	if c.Triple.IsNVPTX() && c.Aux != nil && c.Has(release.GPUUndefinedChecks) {
+		add = s.dropUnsupported(a, add)
+	}
 	if s.trapsVptr {
 		refuse(set{kinds: vptr}, msg.NotAllowedWith, "-fsanitize-trap=undefined")
 	}
@@ -333,14 +336,15 @@ func (s *Sanitizers) checkCombination() {
 		return
 	}
 	c := s.c
-	if s.NeedsLTO() && c.LTO == toolchain.NoLTO && (c.Triple.Arch != toolchain.AMDGCN || !c.Has(release.ToolChainLTO)) {
+	linksWithLTO := c.Triple.Arch == toolchain.AMDGCN || c.Target.SPIRV && c.Aux != nil
+	if s.NeedsLTO() && c.LTO == toolchain.NoLTO && (!linksWithLTO || !c.Has(release.ToolChainLTO)) {
 		s.report(msg.OnlyAllowedWith, s.blame(s.enabled.kinds&cfi), "-flto")
 	}
 	if s.enabled.has(shadowCallStack) && c.Triple.Arch == toolchain.AArch64 && !c.Args.Has(opt.FfixedX18) {
 		s.report(msg.OnlyAllowedWith, s.blame(shadowCallStack), "-ffixed-x18")
 	}
-	// A target without vptr has no runtime that could describe a failed CFI check.
-	if reporting := s.enabled.without(s.trap).kinds & cfi; reporting != 0 && supportedKinds(c)&vptr == 0 {
+	// A target without vptr has no runtime that could describe a failed CFI check, unless it is Windows.
+	if reporting := s.enabled.without(s.trap).kinds & cfi; reporting != 0 && supportedKinds(c)&vptr == 0 && !c.Triple.IsMSVC() {
 		s.report(msg.UnsupportedForTarget, "-fno-sanitize-trap="+reporting.String(), c.Triple.String())
 		s.enabled.kinds &^= reporting
 	}

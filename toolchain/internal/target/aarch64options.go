@@ -96,6 +96,9 @@ func addBranchProtection(c *toolchain.Command) {
 	} else if mistake := p.parse(a.Value()); mistake != "" {
 		c.Report(msg.UnsupportedValue, a.Spelling, mistake)
 	}
+	if a.Is(opt.MbranchProtectionEQ) && c.Triple.IsMSVC() && c.Has(release.WindowsReturnKey) {
+		p.key = "b_key"
+	}
 	if c.Args.Enabled(opt.FptrauthReturns, opt.FnoPtrauthReturns, false) && (p.scope != "none" || p.pc || p.shadow) {
 		c.Report(msg.Incompatible, a.String(), "-fptrauth-returns")
 	}

@@ -147,7 +147,7 @@ func (f *features) x86Option(a *options.Arg) {
 	case opt.Mapxf, opt.MnoApxf: // in most releases, these are aliases of the next two
 		for _, part := range [...]string{"egpr", "ndd", "ccmp", "nf", "zu", "push2pop2", "ppx"} {
 			// Windows cannot unwind through the last two.
-			if !f.triple.IsMSVC() || part != "push2pop2" && part != "ppx" || f.c.Has(release.WindowsAPX) {
+			if !f.triple.IsMSVC() || part != "push2pop2" && part != "ppx" {
 				f.add(a, sign+part)
 			}
 		}
