@@ -67,7 +67,7 @@ func (d *newDriver) afterPhase(host *Action) *Action {
 	}
 	for i, device := range devices {
 		output := device.Action.Type
-		if d.driverLinksHIP() && !objectsOnly && (output == Object || output == LTOBC || output == LLVMBC && device.Target.AMDSPIRV) {
+		if d.driverLinksHIP() && !objectsOnly && (output == Object || output == LTOBC || output == LLVMBC && device.Target.AMDSPIRV && !d.skipsTranslator()) {
 			devices[i].Action = newAction(Link, Image, device.Action)
 		}
 	}

@@ -131,10 +131,10 @@ func (r *Request) backendType(device *Target, lto bool) Type {
 	default:
 		return r.ifText(LTOIR, LTOBC)
 	}
-	skipsTranslator := !r.has(release.ToolChainLTO) && r.Args.Enabled(opt.UseSpirvBackend, opt.NoUseSpirvBackend, false) && r.DeviceOnly && !r.relocatable()
+	skipsTranslator := r.skipsTranslator()
 	isSPIRV := device != nil && device.SPIRV && r.Model == OffloadHIP && !r.has(release.ToolChainLTO) && r.asksForNewDriver()
 	switch {
-	case isSPIRV && skipsTranslator && !r.Args.Has(opt.EmitLlvm):
+	case isSPIRV && !r.Args.Has(opt.EmitLlvm) && skipsTranslator:
 		return r.ifText(PPAsm, Image)
 	case isSPIRV && r.DeviceOnly:
 		return r.ifText(LLVMIR, LLVMBC)
@@ -144,6 +144,11 @@ func (r *Request) backendType(device *Target, lto bool) Type {
 		return r.ifText(LLVMIR, LLVMBC)
 	}
 	return LLVMBC
+}
+
+// skipsTranslator holds where the compile's own back end writes the SPIR-V, so that nothing is linked.
+func (r *Request) skipsTranslator() bool {
+	return !r.has(release.ToolChainLTO) && r.Args.Enabled(opt.UseSpirvBackend, opt.NoUseSpirvBackend, false) && r.DeviceOnly && !r.relocatable()
 }
 
 func (r *Request) ifText(text, binary Type) Type {
@@ -159,5 +164,5 @@ func (r *Request) linksAsBitcode(device *Target) bool {
 	if device == nil || !device.AMDGPU && (!device.SPIRV || r.Model != OffloadHIP) || r.has(release.ToolChainLTO) {
 		return false
 	}
-	return r.relocatable() || r.Model == OffloadOpenMP || r.has(release.WrapperLinksHIP) && r.asksForNewDriver() && !r.DeviceOnly
+	return r.relocatable() || r.has(release.WrapperLinksHIP) && r.asksForNewDriver() && !r.DeviceOnly || r.Model == OffloadOpenMP
 }

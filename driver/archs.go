@@ -125,6 +125,7 @@ func (p *planner) defaultArchs(device toolchain.ToolChain) []string {
 	case p.Offload == actions.OffloadCUDA:
 		return []string{gpu.DefaultCUDA(p.Release, p.UsesNewDriver(p.DriverArgs))}
 	case p.Offload == actions.OffloadHIP && device.Common().Triple.IsAMDSPIRV():
+		p.NotModelled("AMD's SPIR-V without --offload-arch=amdgcnspirv")
 		return []string{gpu.AMDSPIRV}
 	case p.Offload == actions.OffloadHIP && device.Common().Target.SPIRV:
 		return []string{gpu.Generic}

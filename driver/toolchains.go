@@ -105,7 +105,7 @@ func (p *planner) deviceToolChain(triple toolchain.Triple) toolchain.ToolChain {
 	case triple.Arch == toolchain.SPIRV64 && triple.OS == "" && p.Offload == actions.OffloadHIP:
 		return spirv.NewHIP(p.Context, triple, host)
 	case !forOpenMP:
-	case triple.Arch == toolchain.SPIRV64 && (triple.OS == "" || triple.OS == "unknown") && !triple.IsAMDSPIRV():
+	case triple.Arch == toolchain.SPIRV64 && (triple.OS == "" || triple.OS == "unknown" && p.InputArgs.Peek(opt.XopenmpTargetEQ) == nil) && !triple.IsAMDSPIRV():
 		return spirv.NewOpenMP(p.Context, triple)
 	case triple.String() == host.Common().Triple.String():
 		return host

@@ -115,7 +115,9 @@ func findBitcodeLibrary(c *toolchain.Command, dirs []string, name, id string) st
 func findArchive(c *toolchain.Command, dirs []string, path string) string {
 	if name, ok := strings.CutPrefix(path, "-l:"); ok {
 		path = firstExisting(c, dirs, name)
-	} else if name, ok := strings.CutPrefix(path, "-l"); ok {
+	} else if name, ok := strings.CutPrefix(path, "-l"); ok && c.Host.Common().Triple.IsMSVC() {
+		path = firstExisting(c, dirs, name+".lib")
+	} else if ok {
 		path = firstExisting(c, dirs, "lib"+name+".a")
 	}
 	if path == "" {
@@ -124,7 +126,7 @@ func findArchive(c *toolchain.Command, dirs []string, path string) string {
 	if magic := machine.Head(c.Machine, path, 8); magic == "!<arch>\n" || magic == "!<thin>\n" {
 		return path
 	}
-	if c.Machine.AssumesInputs() && !c.Exists(path) && rawpath.Ext(path) == ".a" {
+	if c.Machine.AssumesInputs() && !c.Exists(path) && slices.Contains([]string{".a", ".lib"}, rawpath.Ext(path)) {
 		return path
 	}
 	return ""

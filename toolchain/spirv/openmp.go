@@ -31,7 +31,7 @@ func (*OpenMP) AddTargetOptions(c *toolchain.Command) {
 // assembler is spirv-as, for SPIR-V that was kept as text.
 type assembler struct{}
 
-func (assembler) Name() string { return "SPIRV::Assembler" }
+func (assembler) Name() string { return "SPIR-V::Assembler" }
 
 func (assembler) ConstructJob(c *toolchain.Command) {
 	c.Args.Claim(opt.FltoEQ, opt.FnoLto)
