@@ -23,9 +23,9 @@ type subcommand struct {
 
 func subcommands() []subcommand {
 	return []subcommand{
-		{"plan", "[--format text|json|sh|ninja|compdb] [--machine FILE|sample] [--release N] [-o FILE] COMMAND", "show the jobs of a command line or project, or export them for other tools", runPlan},
+		{"plan", "[--format text|json|sh|ninja|compdb] [--machine FILE|sample|windows] [--release N] [-o FILE] COMMAND", "show the jobs of a command line or project, or export them for other tools", runPlan},
 		{"explain", "[--format text|html|json|dot|mermaid] [--why FLAG] [--run] [--release N] [-o FILE] COMMAND | --log FILE", "show what each step is for, what a flag does, and why it is there", runExplain},
-		{"translate", "[--json] [--machine FILE|sample] [--release N] COMMAND", "show the clang command that does what one of nvcc or hipcc does", runTranslate},
+		{"translate", "[--json] [--machine FILE|sample|windows] [--release N] COMMAND", "show the clang command that does what one of nvcc or hipcc does", runTranslate},
 		{"snapshot", "[-o FILE] [COMMAND]", "save the toolchain's shape, to plan for this machine on another", runSnapshot},
 		{"doctor", "[--json] [--build] [--release N] [COMMAND]", "find why a command would not build, and how to mend it", runDoctor},
 		{"cache", "[--json] | why [--json] COMMAND | clean", "show what the cache has saved, why a job would miss, or empty it", runCache},
