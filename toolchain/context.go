@@ -70,6 +70,8 @@ type Context struct {
 	Plan jobs.Plan
 	// Database is what -MJ writes.
 	Database []jobs.Word
+	// ObjectNames are the paths by which the debug information of each source's jobs names its object.
+	ObjectNames map[*actions.Action][]*jobs.Path
 	// Candidates are the places tried for installations, in order.
 	Candidates []Candidate
 

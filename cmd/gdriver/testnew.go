@@ -30,6 +30,9 @@ func (p *process) newScript(path, realClang string, command *commandFlags) int {
 	if err != nil {
 		return p.fail(err)
 	}
+	if name := command.snapshot(); name == "windows" && !machine.Exists(machine.Live{}, name) {
+		return p.fail(errors.New("a script cannot hold the built-in Windows machine, whose configuration files name its folders: use --machine sample, and --target in the command"))
+	}
 	line := p.asClang(compdb.Entry{Argv: argv}, request.Machine)
 	if line.Refusal != nil {
 		return p.fail(line.Refusal)

@@ -43,9 +43,7 @@ func (Assembler) ConstructJob(c *toolchain.Command) {
 	if debug != nil {
 		addObjectName(c, debug, compilationDir)
 	}
-	if c.CodeView || c.Args.Peek(opt.Gcodeview) != nil {
-		renameObject(c, compilationDir)
-	}
+	renameObject(c, compilationDir)
 	c.WriteOutput("-o")
 	if split := splitDWARF(c); split != nil && split.Value() != "single" && c.Triple.IsELF() {
 		c.For(split, "-split-dwarf-output")

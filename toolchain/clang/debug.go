@@ -337,8 +337,6 @@ func addPrefixMaps(c *toolchain.Command, kind opt.ID) {
 	}
 }
 
-const objectNameFlag = "-object-file-name="
-
 func addObjectName(c *toolchain.Command, cause *options.Arg, compilationDir string) {
 	for a := range c.Args.Each(opt.Xclang) {
 		if strings.HasPrefix(a.Value(), "-object-file-name") {
@@ -346,26 +344,19 @@ func addObjectName(c *toolchain.Command, cause *options.Arg, compilationDir stri
 		}
 	}
 	if !c.Args.Has(opt.ObjectFileNameEQ) {
-		c.Job.Args = append(c.Job.Args, jobs.Word{Text: objectNameFlag, Path: objectName(c, compilationDir), Reason: c.ReasonFor(cause)})
+		path, source := objectName(c, compilationDir), c.Action.Source()
+		c.Job.Args = append(c.Job.Args, jobs.Word{Text: "-object-file-name=", Path: path, Reason: c.ReasonFor(cause)})
+		if c.ObjectNames == nil {
+			c.ObjectNames = map[*actions.Action][]*jobs.Path{}
+		}
+		c.ObjectNames[source] = append(c.ObjectNames[source], path)
 	}
 }
 
-// renameObject tells the compiles before an assembler the object's name, which was not known then.
+// renameObject gives an assembler's output to the earlier jobs of its source, as it was not known then.
 func renameObject(c *toolchain.Command, compilationDir string) {
-	if kind := c.Action.Source().Type; len(c.Devices) > 0 && (kind == actions.Asm || kind == actions.PPAsm) && c.Args.Peek(opt.GGroup) != nil {
-		c.NotModelled("CodeView for an assembler source that is also assembled for a GPU")
-	}
-	for file, i := *c.Inputs[0].File, len(c.Plan.Jobs)-1; i >= 0 && c.Inputs[0].Arg == nil; i-- {
-		job := &c.Plan.Jobs[i]
-		if !slices.Contains(job.Outputs, file) || len(job.Inputs) == 0 {
-			continue
-		}
-		if at := slices.IndexFunc(job.Args, func(w jobs.Word) bool { return w.Text == objectNameFlag }); at >= 0 {
-			job.Args[at].Path = objectName(c, compilationDir)
-		}
-		if file = job.Inputs[len(job.Inputs)-1]; job.ReadsHeaders {
-			return
-		}
+	for _, path := range c.ObjectNames[c.Action.Source()] {
+		*path = *objectName(c, compilationDir)
 	}
 }
 

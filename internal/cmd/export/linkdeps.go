@@ -12,6 +12,7 @@ import (
 	"github.com/gdriver/gdriver/internal/format/archive"
 	"github.com/gdriver/gdriver/internal/format/depfile"
 	"github.com/gdriver/gdriver/internal/llvm/opt"
+	"github.com/gdriver/gdriver/internal/llvm/triple"
 	"github.com/gdriver/gdriver/internal/plan/sideinput"
 	"github.com/gdriver/gdriver/jobs"
 	"github.com/gdriver/gdriver/machine"
@@ -55,7 +56,7 @@ func (u *unit) trackLinkInputs(s *step, names *stableNames) {
 
 // linkerLists reports whether the job's linker has --dependency-file, which GNU's gained in 2.35.
 func (u *unit) linkerLists(job *jobs.Job) bool {
-	if job.Tool == jobs.NVLink {
+	if job.Tool == jobs.NVLink || triple.Parse(job.Triple).IsMSVC() {
 		return false
 	} else if u.machine.AssumesInputs() {
 		return true

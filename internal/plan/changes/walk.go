@@ -90,7 +90,7 @@ func (c Causes) Walk(m machine.Machine, argv []string, fromMajor, toMajor int) {
 
 // note lets the last change that touches a flag stand for it.
 func (c Causes) note(before, after *plan, cause *release.Change) {
-	if reflect.DeepEqual(before.log, after.log) {
+	if before.isRefused || after.isRefused || reflect.DeepEqual(before.log, after.log) {
 		return
 	}
 	for _, difference := range plandiff.Normalized(before.log, after.log).AllChanges() {
@@ -105,14 +105,16 @@ func (c Causes) note(before, after *plan, cause *release.Change) {
 type plan struct {
 	log    *joblog.Log
 	failed bool
-	asked  map[*release.Change]bool
+	// isRefused says that the release is not modelled for this command, so it shows no change.
+	isRefused bool
+	asked     map[*release.Change]bool
 }
 
 func planAs(m machine.Machine, argv []string, n release.Number, flipped []*release.Change) *plan {
 	p, r := &plan{asked: map[*release.Change]bool{}}, release.Of(n)
 	r.Flipped, r.Asked = flipped, func(change *release.Change) { p.asked[change] = true }
 	c := driver.Plan(With(m, r), argv)
-	p.log, p.failed = survey.Log(c), c.Failed()
+	p.log, p.failed, p.isRefused = survey.Log(c), c.Failed(), c.Intent == driver.NotModelled
 	return p
 }
 

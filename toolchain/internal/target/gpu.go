@@ -36,10 +36,12 @@ func gpuCPU(c *toolchain.Command, t toolchain.Triple, args *options.Args) string
 }
 
 func gpuFeatures(c *toolchain.Command, t toolchain.Triple, args *options.Args) []jobs.Word {
-	if t.Arch == toolchain.AMDGCN {
+	switch t.Arch {
+	case toolchain.AMDGCN:
 		return amdFeatures(c, args)
-	} else if t.Arch == toolchain.SPIRV64 {
+	case toolchain.SPIRV64:
 		return nil
+	default:
 	}
 	if a := args.Last(opt.CudaFeatureEQ); a != nil {
 		return jobs.Words(c.ReasonFor(a), a.Value())

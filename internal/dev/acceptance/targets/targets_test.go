@@ -109,3 +109,10 @@ func TestTheWindowsMachineNeedsNoToolchain(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusingReleaseIsNoCauseOfAFlag(t *testing.T) {
+	out := reftools.Run(t, t.TempDir(), reftools.Gdriver(t), "explain", "--machine", "windows", "--why", "-fms-extensions", "--", "clang", "-c", "a.c")
+	if !strings.Contains(out, "__declspec") || strings.Contains(out, "since clang") {
+		t.Errorf("want the flag's meaning, and no release that brought it:\n%s", out)
+	}
+}
