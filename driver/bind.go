@@ -187,7 +187,7 @@ func (b *binder) nameParts(c *toolchain.Command, at site) {
 		}
 		out := c.Output
 		out.ToolChain = part.toolChain
-		out.File = b.nameOutput(c.Action, out.Source, part, side{part.device, part.toolChain.Common().Target})
+		out.File = b.nameOutput(c.Action, out.Source, part, side{part.device, b.toolChainOf(d.Target).Common().Target})
 		c.Parts = append(c.Parts, out)
 		if at.device != actions.OffloadHIP {
 			part.arch = at.arch
