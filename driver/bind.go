@@ -206,6 +206,9 @@ func (b *binder) printBinding(tool toolchain.Tool, c *toolchain.Command) {
 	if !b.Has(release.EffectiveTriples) {
 		triple = c.FiledTriple().String()
 	}
+	if len(c.Parts) > 0 && c.Target.AMDSPIRV && !b.Has(release.DeviceOfEachArch) {
+		triple = c.Devices[0].Common().Triple.String() // an unbundling has no device of its own
+	}
 	words := []jobs.Word{{Text: `# "` + triple + `" - "` + tool.Name() + `", inputs: [`}}
 	list := func(inputs ...toolchain.Input) {
 		for i, in := range inputs {
