@@ -70,7 +70,10 @@ func (p *planner) sortTargets(targets []string) {
 		toolchain.UnknownArch, toolchain.AArch64, toolchain.PPC64LE, toolchain.AMDGCN, toolchain.X86, toolchain.X8664, toolchain.NVPTX, toolchain.NVPTX64, toolchain.SPIRV64,
 	}
 	rank := func(target string) int { return slices.Index(families, toolchain.ParseTriple(target).Arch) }
-	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
+	vendorRank := func(name string) int {
+		return slices.Index([]string{"", "apple", "pc", "scei", "fsl", "ibm"}, toolchain.ParseTriple(name).Normalize().KnownVendor())
+	}
+	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(rank(a)-rank(b), vendorRank(a)-vendorRank(b), strings.Compare(a, b)) })
 }
 
 func (p *planner) gpuLanguages(sources []actions.Source) []actions.OffloadKind {

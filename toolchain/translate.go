@@ -79,10 +79,10 @@ func (c *Context) unwrapXopenmpTarget(args *options.Args, a *options.Arg) *optio
 	switch {
 	case inner == nil:
 		if !a.Claimed() {
-			c.Report(msg.XopenmpNeedsValue, a.String())
+			c.reportWrapped(a, msg.XopenmpNeedsValue, a.String())
 		}
 	case a.Is(opt.XopenmpTarget) && len(args.Values(opt.OffloadTargetsEQ)) != 1:
-		c.Report(msg.XopenmpNeedsTriple)
+		c.reportWrapped(a, msg.XopenmpNeedsTriple)
 		inner = nil
 	default:
 		inner.DeriveFrom(a)
@@ -115,11 +115,11 @@ func (c *Context) applyXarch(args *options.Args, triple Triple, arch string, onD
 func (c *Context) unwrapXarch(list []*options.Arg, a *options.Arg) []*options.Arg {
 	inner := c.innerOption(a)
 	if inner == nil {
-		c.reportXarch(msg.XarchNeedsValue, a)
+		c.reportWrapped(a, msg.XarchNeedsValue, a.String())
 		return append(list, a)
 	}
 	if inner.Has(options.NoXarch) {
-		c.reportXarch(msg.XarchDriverOption, a)
+		c.reportWrapped(a, msg.XarchDriverOption, a.String())
 		return append(list, a)
 	}
 	inner.DeriveFrom(a)
@@ -149,10 +149,10 @@ func (c *Context) innerOption(a *options.Arg) *options.Arg {
 	return inner
 }
 
-// reportXarch refuses where it is not known how often clang repeats the error.
-func (c *Context) reportXarch(m diag.Message, a *options.Arg) {
-	isSPIRV := func(device ToolChain) bool { return device.Common().Target.SPIRV }
-	if c.Report(m, a.String()); c.Offload == actions.OffloadOpenMP && c.Has(release.SPIRVLibraries) && slices.ContainsFunc(c.Devices, isSPIRV) {
-		c.NotModelled(a.String() + " with a SPIR-V device")
+// reportWrapped refuses where it is not known how often clang repeats the error.
+func (c *Context) reportWrapped(a *options.Arg, m diag.Message, words ...string) {
+	isNoGPU := func(device ToolChain) bool { return !device.Common().Triple.IsGPU() }
+	if c.Report(m, words...); c.Offload == actions.OffloadOpenMP && c.Has(release.ToolChainLTO) && slices.ContainsFunc(c.Devices, isNoGPU) {
+		c.NotModelled(a.String() + " with a CPU or SPIR-V as the device")
 	}
 }

@@ -21,6 +21,9 @@ func (c *cc1) ltoOption() *options.Arg {
 }
 
 func ltoUnit(c *cc1) {
+	if c.lto != toolchain.NoLTO {
+		c.Args.Claim(opt.FoffloadLtoEQ) // even on a host without devices
+	}
 	switch {
 	case c.lto == toolchain.NoLTO:
 	case c.onDevice() && (c.isCUDA() || c.isHIP() && c.Target.SPIRV && !c.Has(release.ToolChainLTO)) && !c.UsesNewDriver(c.Args):

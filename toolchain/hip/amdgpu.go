@@ -230,8 +230,9 @@ func (tc *OpenMP) TranslateArgs(args *options.Args, arch string, device actions.
 	}
 	if tc.Has(release.OneAMDGPUToolChain) && arch != "" {
 		view, forLibrary := toolchain.ForSharedLibrary(instrument.FilterAMDGPU(&tc.Base, args, arch))
-		view.Append(forLibrary...)
-		view.Claim(opt.MarchEQ)
+		if view.Append(forLibrary...); device != actions.NoOffload {
+			view.Claim(opt.MarchEQ)
+		}
 		return tc.WithArch(view.Without(opt.MarchEQ), opt.McpuEQ, arch)
 	}
 	if !tc.Has(release.DoubledArgs) {

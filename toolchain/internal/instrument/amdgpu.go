@@ -73,10 +73,12 @@ func FilterAMDGPU(b *toolchain.Base, args *options.Args, arch string) *options.A
 // dropForAMDGPU returns what an AMD device keeps of the sanitizers that an argument adds.
 func (s *Sanitizers) dropForAMDGPU(a *options.Arg, add set) set {
 	c := s.c
-	if !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) {
+	isAMD := !c.Target.SPIRV || c.Target.AMDSPIRV
+	if !c.Args.Enabled(opt.FgpuSanitize, opt.FnoGpuSanitize, true) && isAMD {
+		s.dropUnsupported(a, add) // for its warnings
 		return set{}
 	}
-	if add.has(address) && (!c.Target.SPIRV || c.Target.AMDSPIRV) && !hasXNACK(c.Base, c.Arch) {
+	if add.has(address) && isAMD && !hasXNACK(c.Base, c.Arch) {
 		if !slices.Contains(c.WithoutASan, c.Arch) {
 			c.WithoutASan = append(c.WithoutASan, c.Arch)
 			refuseArch.report(c.Base, a, c.Arch)

@@ -37,6 +37,7 @@ func (l link) pass(a *options.Arg, option string) {
 // AddOptions adds the plugin, if linker needs it, and the options for the backend.
 func AddOptions(c *toolchain.Command, linker jobs.Word, mode toolchain.LTO) {
 	l := link{c, mode == toolchain.ThinLTO}
+	c.Args.Claim(opt.FoffloadLtoEQ)
 	fat := c.Args.Winner(opt.FfatLtoObjects, opt.FnoFatLtoObjects)
 	l.plugin(linker.Text, fat)
 	l.target()
