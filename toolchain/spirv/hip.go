@@ -39,6 +39,8 @@ func refuseOddities(c *toolchain.Context, isHIP bool) {
 		switch {
 		case a.Is(opt.FoffloadLtoEQ):
 			isOdd = a.Value() != "full" && a.Value() != "thin" || isHIP && c.InputArgs.Peek(opt.OffloadHostOnly, opt.NoOffloadNewDriver) != nil
+		case a.Is(opt.FnoOffloadLto):
+			isOdd = isHIP && c.InputArgs.Peek(opt.NoOffloadNewDriver) != nil
 		case a.Is(opt.OffloadJobsEQ):
 			jobs, _ := codegen.Signed(a.Value())
 			isOdd = jobs <= 0 && a.Value() != "jobserver"
