@@ -78,7 +78,7 @@ func (p *planner) offloadOptionAllows(target string) bool {
 		p.Report(msg.BadOffloadTarget, "")
 	case named[0] == amdTriple && target == amdTriple:
 		return true
-	case toolchain.ParseTriple(named[0]).Arch == toolchain.OtherArch, isAMD(toolchain.ParseTriple(named[0])) && target == amdTriple:
+	case toolchain.ParseTriple(named[0]).Arch == toolchain.OtherArch, !p.models(toolchain.ParseTriple(named[0])), isAMD(toolchain.ParseTriple(named[0])) && target == amdTriple:
 		p.NotModelled("--offload=" + named[0])
 	default:
 		p.Report(msg.BadOffloadTarget, toolchain.ParseTriple(named[0]).String())

@@ -73,7 +73,9 @@ func (p *planner) sortTargets(targets []string) {
 	vendorRank := func(name string) int {
 		return slices.Index([]string{"", "apple", "pc", "scei", "fsl", "ibm"}, toolchain.ParseTriple(name).Normalize().KnownVendor())
 	}
-	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(rank(a)-rank(b), vendorRank(a)-vendorRank(b), strings.Compare(a, b)) })
+	slices.SortFunc(targets, func(a, b string) int {
+		return cmp.Or(rank(a)-rank(b), vendorRank(a)-vendorRank(b), strings.Compare(a, b))
+	})
 }
 
 func (p *planner) gpuLanguages(sources []actions.Source) []actions.OffloadKind {

@@ -28,8 +28,8 @@ type Suite struct {
 	name                   string
 	cases                  func() []corpus.Case
 	plain, valued, wrapped bool
-	// first is the oldest release that models the cases, if not all do.
-	first release.Number
+	// first and last limit the releases, if not all model the cases.
+	first, last release.Number
 	// lines are those of a sweep, if not the usual ones.
 	lines []corpus.Line
 	// Without -all, one case in share is compared for the default release, and one in
@@ -47,8 +47,10 @@ var (
 
 	// Windows, 32-bit x86 and SPIR-V.
 	WrittenTargets = Suite{name: "written", cases: corpus.WrittenTargets, first: 22, share: 1, otherShare: 1}
-	TargetMixes    = Suite{name: "mix", cases: targetMixes, first: 22, share: 5, otherShare: 15}
-	TargetSweeps   = Suite{plain: true, valued: true, lines: targetLines(), first: 22, share: 40, otherShare: 120}
+	// The older releases must refuse those, or plan them rightly.
+	OlderTargets = Suite{name: "written", cases: corpus.WrittenTargets, last: 21, share: 1, otherShare: 1}
+	TargetMixes  = Suite{name: "mix", cases: targetMixes, first: 22, share: 5, otherShare: 15}
+	TargetSweeps = Suite{plain: true, valued: true, lines: targetLines(), first: 22, share: 40, otherShare: 120}
 )
 
 func mixes() []corpus.Case {
@@ -144,7 +146,7 @@ func (s Suite) Check(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts clang thousands of times")
 	}
-	for n := range (release.Range{First: s.first}).All() {
+	for n := range (release.Range{First: s.first, Last: s.last}).All() {
 		t.Run(n.String(), func(t *testing.T) {
 			j := newJudge(t, n)
 			results, err := j.Compare(t.Context(), s.chosen(s.groups(t, j), n))
