@@ -66,11 +66,10 @@ var (
 // Changes for AArch64.
 var (
 	AArch64TLSDescriptors  = since(21, "release-aarch64", "AArch64 jobs get -enable-tlsdesc")
-	NativeNamedInErrors    = since(23, "release-aarch64", "an AArch64 target resolves native to the processor's name before it refuses that")
 	NoZeroCycleFeatures    = since(21, "release-aarch64", "tuning for Apple's processors no longer adds +zcm and +zcz")
 	SVEStandsAlone         = since(19, "release-aarch64", "+sve no longer implies +f32mm from Armv8.6-A on")
 	StandardUsesPAuthLR    = since(19, "release-aarch64", "-mbranch-protection=standard uses +pauth-lr where the processor has it")
 	LateBranchProtection   = since(20, "release-aarch64", "cc1 gets the flags of -mbranch-protection= after those of -msve-vector-bits= and -mtune=")
-	ErrorNamesModifier     = since(23, "release-aarch64", "a mistake in -march=, -mcpu= or -mtune= is named by its part, such as +foo")
+	ErrorNamesModifier     = since(23, "release-aarch64", "a mistake in -march=, -mcpu= or -mtune= is named by its part, such as +foo, and native by the processor's name")
 	MarchReadWithAssembler = since(23, "release-aarch64", "-march= is no longer called unused where -Wa,-march= overrides it")
 )

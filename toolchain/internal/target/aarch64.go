@@ -26,7 +26,7 @@ func aarch64CPUName(c *toolchain.Command, args *options.Args) jobs.Word {
 		}
 		return jobs.Word{Text: orNative(c, name), Reason: c.ReasonFor(a)}
 	}
-	if a := args.Peek(opt.MarchEQ); a.Value() == "native" && c.Has(release.NativeNamedInErrors) {
+	if a := args.Peek(opt.MarchEQ); a.Value() == "native" && c.Has(release.ErrorNamesModifier) {
 		return jobs.Word{Text: orNative(c, a.Value()), Reason: c.ReasonFor(a)}
 	}
 	return jobs.Word{Text: "generic", Reason: toolchain.Rule("no processor is named with -mcpu=")}
@@ -145,12 +145,16 @@ func (f *features) decode(set *extensionSet, a *options.Arg) (mistake string, ok
 		}
 		set.start(base.feature, base.defaults, why)
 	} else if cpu := findAArch64CPU(set.release.Number(), orNative(f.c, name)); cpu == nil {
-		if f.c.Has(release.NativeNamedInErrors) {
+		if f.c.Has(release.ErrorNamesModifier) {
 			name = orNative(f.c, name)
 		}
 		return name, false
 	} else if a.Is(opt.MarchEQ) {
-		set.start(cpu.architecture, findArchitecture(set.release.Number(), cpu.architecture).defaults, why)
+		base := findArchitecture(set.release.Number(), cpu.architecture)
+		if base == nil {
+			return name, false
+		}
+		set.start(cpu.architecture, base.defaults, why)
 	} else {
 		set.start(cpu.architecture, cpu.defaults, why)
 	}
