@@ -78,15 +78,15 @@ func TestLitUsesGdriverAsClang(t *testing.T) {
 
 func TestWhatIsNotModelledGoesToClang(t *testing.T) {
 	p := project.New(t, map[string]string{"a.c": "template <int> void f() {}"})
-	if status, out := p.Try("clang -m32 -c a.c"); status != 1 || out != "clang: error: not modelled: -m32\n" {
+	if status, out := p.Try("clang -mx32 -c a.c"); status != 1 || out != "clang: error: not modelled: -mx32\n" {
 		t.Errorf("strictly: status %d, %q", status, out)
 	}
 	// The source is C++, so the name must have reached clang.
-	const lenient = "GDRIVER_STRICT= clang++ -w -m32 -c a.c"
+	const lenient = "GDRIVER_STRICT= clang++ -w -mx32 -c a.c"
 	if out := p.Run(lenient); out != "" || p.Read("a.o")[4] != 1 {
 		t.Errorf("want a 32-bit object and no text, got %q", out)
 	}
-	p.Expect(p.Run(lenient+" -v"), "note: not modelled: -m32; running ")
+	p.Expect(p.Run(lenient+" -v"), "note: not modelled: -mx32; running ")
 	if status, out := p.Try(lenient + " -###"); status != 1 {
 		t.Errorf("a plan came from clang:\n%s", out)
 	}
